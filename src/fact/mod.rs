@@ -1,0 +1,44 @@
+//! Facts: the one thing that rules see.
+//!
+//! A fact is a row of typed fields, and each field remembers where it was read. Rules resolve
+//! field names to slots when they load, so a fact carries no names.
+
+mod value;
+
+pub use value::{Micros, SECOND, Type, Value, Version, format_duration, parse_duration};
+
+/// A range of bytes: in a config file, or in the chunk of a log that is being scanned.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    /// The index of a config file. A log fact never leaves its chunk, so logs use 0.
+    pub file: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+/// One slot of a fact. A field with no value may still have a span: where the value belongs.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Field {
+    pub value: Option<Value>,
+    pub span: Option<Span>,
+}
+
+/// A kind of fact that Rust supplies, as opposed to one that a pattern defines.
+#[derive(Debug)]
+pub struct Schema {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// Name, type and meaning, in slot order.
+    pub fields: &'static [(&'static str, Type, &'static str)],
+}
+
+impl Field {
+    pub fn new(value: impl Into<Value>, span: Span) -> Self {
+        Self { value: Some(value.into()), span: Some(span) }
+    }
+
+    /// A value that was worked out, and so has no place in the input.
+    pub fn derived(value: impl Into<Value>) -> Self {
+        Self { value: Some(value.into()), span: None }
+    }
+}

@@ -1,0 +1,107 @@
+//! Where the evidence is, with enough of its line to show it after the file is gone.
+
+use std::ops::Range;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct Label {
+    pub primary: bool,
+    /// As the user typed it, or `bundle.tgz!dir/member.log`.
+    pub path: String,
+    pub message: String,
+    #[serde(flatten)]
+    pub position: Position,
+    #[serde(skip)]
+    pub excerpt: Excerpt,
+}
+
+/// A range in the file as given, after decompression.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+pub struct Position {
+    /// Counts from 1.
+    pub line: u64,
+    /// Counts characters from 1.
+    pub column: u64,
+    pub end_line: u64,
+    /// One past the last character.
+    pub end_column: u64,
+    /// Counts from 0.
+    pub byte_start: u64,
+    /// One past the last byte.
+    pub byte_end: u64,
+}
+
+/// A window on the first line of a label. It may hold control characters and secrets.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Excerpt {
+    pub text: String,
+    /// The labelled bytes of `text`.
+    pub marked: Range<usize>,
+    /// The level and time of the log record, to show where the window leaves them out.
+    pub lead: String,
+    /// Whether the line has more before the window.
+    pub cut_before: bool,
+    pub cut_after: bool,
+}
+
+impl Excerpt {
+    /// The most bytes kept on each side of the label.
+    const CONTEXT: usize = 240;
+    /// The most bytes kept of the label itself.
+    const MARKED: usize = 1000;
+
+    /// Cuts the window around `range` of `bytes`, which need not be valid UTF-8.
+    pub fn new(bytes: &[u8], range: Range<usize>) -> Self {
+        let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
+        let character_start = |mut at: usize, floor: usize| {
+            while at > floor && bytes.get(at).is_some_and(|byte| byte & 0xc0 == 0x80) {
+                at -= 1;
+            }
+            at
+        };
+        let start = range.start.min(bytes.len());
+        let reach = character_start(start.saturating_sub(Self::CONTEXT), start.saturating_sub(Self::CONTEXT + 3));
+        let from = memchr::memrchr(b'\n', &bytes[reach..start]).map_or(reach, |at| reach + at + 1);
+        let end = character_start(range.end.clamp(start, start + Self::MARKED).min(bytes.len()), start);
+        let reach = character_start((end + Self::CONTEXT).min(bytes.len()), end);
+        let to = memchr::memchr(b'\n', &bytes[start..reach]).map_or(reach, |at| start + at);
+        let to = if to > start && bytes[to - 1] == b'\r' { to - 1 } else { to };
+        let end = end.min(to);
+
+        let mut text = String::with_capacity(to - from);
+        text.push_str(String::from_utf8_lossy(&bytes[from..start]).trim_start_matches('\u{feff}'));
+        let marked_start = text.len();
+        text.push_str(&String::from_utf8_lossy(&bytes[start..end]));
+        let marked = marked_start..text.len();
+        text.push_str(&String::from_utf8_lossy(&bytes[end..to]));
+        Self {
+            text,
+            marked,
+            lead: String::new(),
+            cut_before: from > 0 && bytes[from - 1] != b'\n',
+            cut_after: bytes.get(to).is_some_and(|byte| !is_break(byte)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keeps_only_the_first_line_of_a_label() {
+        let excerpt = Excerpt::new(b"one\r\ntwo three\r\nfour", 9..18);
+        assert_eq!((excerpt.text.as_str(), excerpt.marked), ("two three", 4..9));
+        assert!(!excerpt.cut_before && !excerpt.cut_after);
+    }
+
+    #[test]
+    fn cuts_a_long_line_between_characters() {
+        let line = format!("{}x{}", "é".repeat(1001), "é".repeat(1001));
+        let excerpt = Excerpt::new(line.as_bytes(), 2002..2003);
+        assert_eq!(&excerpt.text[excerpt.marked.clone()], "x");
+        assert!(excerpt.cut_before && excerpt.cut_after && !excerpt.text.contains('\u{fffd}'));
+    }
+}

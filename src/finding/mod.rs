@@ -1,0 +1,178 @@
+//! What a run found. The engine writes these types, and every report format reads them.
+
+mod label;
+mod summary;
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use label::{Excerpt, Label, Position};
+pub use summary::{Input, InputKind, Problem, Source, Unexplained};
+
+/// The result of one run.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct Report {
+    /// Worst first. A folded finding follows the one that it is folded into.
+    pub findings: Vec<Finding>,
+    /// Every file that was read.
+    pub inputs: Vec<Input>,
+    /// Every process whose log was read.
+    pub sources: Vec<Source>,
+    /// Warnings and errors that no rule knows, most frequent first.
+    pub unexplained: Vec<Unexplained>,
+    /// What could not be read. Any of these makes the exit code 2.
+    pub problems: Vec<Problem>,
+}
+
+/// All matches of one rule, in one source or file, for one subject.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct Finding {
+    /// Unique in the report, and stable when times and line numbers move.
+    pub id: String,
+    pub rule: String,
+    pub severity: Severity,
+    /// Null for a config finding.
+    pub status: Option<Status>,
+    /// The grounds for the status, such as "no recurrence in the remaining 11m15s".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status_reason: Option<String>,
+    pub message: String,
+    pub help: String,
+    /// Further lines, such as the Helm template of an object or the symptom to expect.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    pub subject: BTreeMap<String, String>,
+    pub count: u64,
+    /// The id of the finding that this one is a consequence of. That one is never folded itself.
+    pub folded_into: Option<String>,
+    /// The ids of the config findings that explain this one.
+    pub caused_by: Vec<String>,
+    /// The primary label comes first, and there is exactly one.
+    pub labels: Vec<Label>,
+    /// The index in `sources` of the log that it was found in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<usize>,
+    /// In time order. Empty for a config, or a log without times.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub episodes: Vec<Episode>,
+    /// The longest delays that were measured, in time order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub latencies: Vec<Latency>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<Fix>,
+    /// The fields that other rules compare when they fold this finding or name it as a cause.
+    #[serde(skip)]
+    pub keys: BTreeMap<String, String>,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    #[default]
+    Note,
+    Warning,
+    Error,
+}
+
+/// Ordered from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// A later record shows that it healed.
+    Recovered,
+    /// The log goes on past the rule's quiet period without another match.
+    Stopped,
+    /// The log ends within the quiet period, or has no usable times.
+    Ongoing,
+}
+
+/// A run of matches with no gap longer than the rule's quiet period.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Episode {
+    #[schemars(with = "String")]
+    pub start: Timestamp,
+    #[schemars(with = "String")]
+    pub end: Timestamp,
+    pub count: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Latency {
+    #[schemars(with = "String")]
+    pub time: Timestamp,
+    pub seconds: f64,
+}
+
+/// Edits to one config file that together remove a finding.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Fix {
+    pub message: String,
+    /// Whether `--fix` applies it without `--unsafe-fixes`.
+    pub safe: bool,
+    pub edits: Vec<Edit>,
+}
+
+/// A replacement of a range of the unedited file. An empty range is an insertion.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Edit {
+    pub path: String,
+    #[serde(flatten)]
+    pub position: Position,
+    pub replacement: String,
+    /// The lines that the edit touches, as they are and as they become, for display.
+    #[serde(skip)]
+    pub preview: (String, String),
+}
+
+impl Finding {
+    pub fn primary(&self) -> Option<&Label> {
+        self.labels.first()
+    }
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Recovered => "recovered",
+            Self::Stopped => "stopped",
+            Self::Ongoing => "ongoing",
+        }
+    }
+}
+
+/// A short digest that is the same on every machine and in every release.
+pub fn digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+    let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+    for part in parts {
+        hasher.update(part.as_bytes());
+        hasher.update(&[0]);
+    }
+    format!("{:016x}", hasher.digest())
+}

@@ -1,0 +1,84 @@
+//! What was read, and what could not be.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Label;
+
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct Input {
+    pub path: String,
+    pub kind: InputKind,
+    /// Log entries with their continuation lines, or Kubernetes objects.
+    pub records: u64,
+    /// What a reader should know, such as "has lost its newlines" or "is cut off".
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum InputKind {
+    #[default]
+    Log,
+    Config,
+}
+
+/// One process's stream: a file and its rotated pieces, or one container or unit within a file.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct Source {
+    /// The file that holds it, or the last of its pieces.
+    pub path: String,
+    /// The container or unit, where the file names one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stream: Option<String>,
+    /// Findings fold only among the sources of one cluster.
+    pub cluster: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub component: Option<String>,
+    /// The component's version, without a leading `v`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
+    pub records: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub start: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub end: Option<Timestamp>,
+    /// Whether nothing stated the year of `start` and `end`.
+    pub year_guessed: bool,
+    /// Warnings and errors that are known to be harmless.
+    pub harmless: u64,
+    /// Warnings and errors that no rule knows.
+    pub unexplained: u64,
+    /// What this log cannot show, and how to get it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub blind_spots: Vec<String>,
+}
+
+/// Warnings or errors that no rule knows, and that differ only in their variable parts.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct Unexplained {
+    /// The message, with `<*>` for each variable part.
+    pub template: String,
+    /// `warning`, `error` or `fatal`: the worst that the log gave it.
+    pub level: String,
+    pub count: u64,
+    /// The first occurrence.
+    pub label: Label,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Problem {
+    pub path: String,
+    /// What could not be read, why, and what to do.
+    pub message: String,
+}
+
+impl Problem {
+    pub fn new(path: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { path: path.into(), message: message.into() }
+    }
+}

@@ -1,0 +1,5 @@
+//! A linter for Kubernetes control-plane logs and deploy configs.
+
+mod fact;
+
+mod finding;
