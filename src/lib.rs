@@ -3,3 +3,5 @@
 mod fact;
 
 mod finding;
+
+mod input;

@@ -1,0 +1,193 @@
+//! Finds, opens and decompresses inputs, and tells logs from configs.
+//!
+//! `discover` turns arguments into batches without opening a file. `Batch::read` then peels each file's layers, chosen
+//! by content, and hands every log and config in it to the caller as a stream. Nothing is unpacked to disk.
+
+mod archive;
+mod bundle;
+mod compression;
+mod discover;
+mod lookahead;
+mod name;
+mod rotation;
+mod sniff;
+mod unpack;
+mod walk;
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use crate::finding::{InputKind, Problem};
+pub use discover::discover;
+use rotation::Piece;
+
+/// The cluster of every input under `Options::one_cluster`, and of inputs that have no folder.
+const CURRENT_FOLDER: &str = ".";
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// What to leave out of folders, globs and archives.
+    pub excludes: Vec<glob::Pattern>,
+    pub stdin_filename: Option<String>,
+    pub one_cluster: bool,
+    /// The most bytes that decompressing one file may yield.
+    pub max_unpacked: u64,
+}
+
+/// Files that one worker reads in order: one file, the pieces of one stream (oldest first), one archive, or stdin.
+#[derive(Debug)]
+pub struct Batch {
+    files: Vec<(Entry, Content)>,
+}
+
+/// One log or config, on disk or in an archive.
+#[derive(Clone, Debug)]
+pub struct Member {
+    /// As typed, or `bundle.tgz!dir/member.log`.
+    pub path: String,
+    /// Its folder, or the root of the bundle that holds it.
+    pub cluster: String,
+    /// Equal for the pieces of one stream, which are visited oldest first; otherwise unique.
+    pub origin: String,
+    pub kind: InputKind,
+    /// The reader yields the bytes as given, with any byte order mark.
+    pub encoding: Encoding,
+    /// Whether the user typed it, as opposed to its being met in a folder or archive.
+    pub named: bool,
+    /// Present only for a plain, uncompressed file, which a fix may rewrite.
+    pub disk_path: Option<PathBuf>,
+    pub modified: Option<Timestamp>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Encoding {
+    #[default]
+    Utf8,
+    Utf16Le,
+    Utf16Be,
+}
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub problems: Vec<Problem>,
+    /// The path of a member or archive, and what a reader should know about it.
+    pub notices: Vec<(String, String)>,
+}
+
+pub type Visit<'a> = dyn FnMut(&Member, &mut (dyn Read + Send)) -> io::Result<()> + Send + 'a;
+
+/// What is known of a file before it is opened.
+#[derive(Clone, Debug)]
+struct Entry {
+    path: String,
+    cluster: String,
+    piece: Piece,
+    reach: Reach,
+    modified: Option<Timestamp>,
+}
+
+/// How a file was come by, which decides how much benefit of the doubt it gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Reach {
+    Named,
+    Found,
+    /// Listed in a .gitignore, which hides configs but not logs.
+    Ignored,
+}
+
+#[derive(Debug)]
+enum Content {
+    File { path: PathBuf, size: u64 },
+    Pipe(PathBuf),
+    Stdin,
+    Bytes(Vec<u8>),
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { excludes: Vec::new(), stdin_filename: None, one_cluster: false, max_unpacked: 64 << 30 }
+    }
+}
+
+impl Options {
+    /// Whether a pattern matches the path, or its last part.
+    fn excludes(&self, path: &str) -> bool {
+        let path = path.trim_start_matches("./");
+        self.excludes.iter().any(|pattern| {
+            pattern.matches(path)
+                || pattern.matches(name::file_name(path))
+                || pattern.as_str().strip_suffix('/').is_some_and(|folder| folder == path)
+        })
+    }
+}
+
+impl Entry {
+    /// Oldest piece first, and `X` before `X.gz`.
+    fn reading_order(&self) -> (&Piece, usize, &str) {
+        (&self.piece, name::file_name(&self.path).len(), &self.path)
+    }
+}
+
+impl Batch {
+    /// A named input that is already in memory.
+    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Self {
+        let entry = Entry {
+            path: name.to_owned(),
+            cluster: CURRENT_FOLDER.to_owned(),
+            piece: Piece::alone(name),
+            reach: Reach::Named,
+            modified: None,
+        };
+        Self { files: vec![(entry, Content::Bytes(bytes))] }
+    }
+
+    /// Bytes on disk; unknown for a pipe.
+    pub fn size(&self) -> Option<u64> {
+        let sizes = self.files.iter().map(|(_, content)| match content {
+            Content::File { size, .. } => Some(*size),
+            Content::Bytes(bytes) => Some(bytes.len() as u64),
+            Content::Pipe(_) | Content::Stdin => None,
+        });
+        sizes.sum()
+    }
+
+    pub fn is_stdin(&self) -> bool {
+        matches!(self.files.as_slice(), [(_, Content::Stdin)])
+    }
+
+    /// Its path, if it is exactly one file or named pipe.
+    pub fn disk_path(&self) -> Option<&Path> {
+        match self.files.as_slice() {
+            [(_, Content::File { path, .. } | Content::Pipe(path))] => Some(path),
+            _ => None,
+        }
+    }
+
+    /// Visits every log and config. `progress` is given each further count of bytes consumed from disk.
+    /// An error from `visit` becomes a problem for that member, and the rest go on.
+    pub fn read(&self, options: &Options, progress: &(dyn Fn(u64) + Sync), visit: &mut Visit<'_>) -> Outcome {
+        unpack::read_files(&self.files, options, progress, visit)
+    }
+}
+
+/// An I/O error without its number, which means nothing to a reader.
+fn describe(error: &io::Error) -> String {
+    let text = error.to_string();
+    match text.split_once(" (os error") {
+        Some((reason, _)) => reason.to_lowercase(),
+        None => text,
+    }
+}
+
+fn unreadable(path: impl Into<String>, error: &io::Error) -> Problem {
+    let message = match error.kind() {
+        io::ErrorKind::NotFound => "no such file or folder".to_owned(),
+        io::ErrorKind::PermissionDenied => {
+            "cannot be read: permission denied; run as a user who may read it, or exclude it".to_owned()
+        }
+        _ => format!("cannot be read: {}", describe(error)),
+    };
+    Problem::new(path, message)
+}

@@ -1,0 +1,158 @@
+//! Tells a log from a config, and both from other text.
+
+use super::{Guess, LONGEST_HEAD, Verdict, json};
+use crate::input::name::Hint;
+
+/// How far to look for `apiVersion` or `kind` behind comments and other keys. No object is larger.
+pub const OBJECT_SEARCH: usize = 4 << 20;
+
+/// How far to look for log lines behind a banner or a quoted manifest.
+const LOG_SEARCH: usize = 64 << 10;
+
+/// How far into a line its time may stand, behind the name of a pod or a CI step.
+const PREFIX_WIDTH: usize = 160;
+
+const DUMP_FRAME: &str = "==== START logs for container ";
+
+/// How the lines of kubectl, Helm, kubeadm and Go begin that have no time.
+const UNTIMED_STARTS: [&str; 11] = [
+    "Error from server",
+    "Error: ",
+    "error: ",
+    "Unable to connect to the server",
+    "The connection to the server",
+    "LAST SEEN ",
+    "[preflight]",
+    "panic: ",
+    "level=",
+    "Trace[",
+    DUMP_FRAME,
+];
+
+pub fn guess(text: &str, hint: Hint) -> Guess {
+    let text = text.trim_start_matches('\u{feff}');
+    if starts_with_log_line(text.as_bytes()) {
+        return Guess::sure(Verdict::Log);
+    }
+    let by_name = match hint {
+        Hint::Log => Verdict::Log,
+        Hint::Yaml => Verdict::Config,
+        Hint::Other | Hint::Unknown => Verdict::Neither,
+    };
+    let preamble: usize = text.split_inclusive('\n').take_while(|line| is_filler(line)).map(str::len).sum();
+    let body = &text[preamble..];
+    if body.is_empty() {
+        return Guess { verdict: by_name, wanted: OBJECT_SEARCH };
+    }
+    if let Some(guess) = guess_dump(body) {
+        return guess;
+    }
+    if hint == Hint::Yaml {
+        return Guess::sure(Verdict::Config);
+    }
+    if text.starts_with("#!/") && hint != Hint::Log {
+        return Guess::sure(Verdict::Neither);
+    }
+    let structured = if json::is_start(body) { json::guess(body) } else { guess_yaml(text, body) };
+    match structured.verdict {
+        Verdict::Log | Verdict::Config => structured,
+        _ if hint == Hint::Log || has_log_lines(body) => Guess { verdict: Verdict::Log, ..structured },
+        _ => Guess { verdict: by_name, wanted: structured.wanted.max(LOG_SEARCH) },
+    }
+}
+
+/// Whether the text opens with a klog header or a date and time, as no config does.
+pub fn starts_with_log_line(text: &[u8]) -> bool {
+    let fits = |shape: &[u8], text: &[u8]| {
+        text.len() >= shape.len()
+            && shape.iter().zip(text).all(|(wanted, byte)| wanted == byte || *wanted == b'0' && byte.is_ascii_digit())
+    };
+    match text {
+        [b'I' | b'W' | b'E' | b'F', rest @ ..] if fits(b"0000 00:00:00", rest) => true,
+        [b'A'..=b'S', _, _, b' ', _, rest @ ..] => fits(b"0 00:00:00 ", rest),
+        _ => [b"0000-00-00T00:00:00", b"0000-00-00 00:00:00", b"0000/00/00 00:00:00"]
+            .iter()
+            .any(|shape| fits(*shape, text)),
+    }
+}
+
+fn is_filler(line: &str) -> bool {
+    let line = line.trim();
+    line.is_empty() || line.starts_with(['#', '%']) || line == "---" || line.starts_with("--- #") || line == "..."
+}
+
+/// `kubectl cluster-info dump` prints a NodeList, then other lists, then logs. A NodeList alone is a config.
+fn guess_dump(body: &str) -> Option<Guess> {
+    let first_kind = if body.starts_with('{') {
+        json::kind(body)?
+    } else if body.starts_with("apiVersion: v1") || body.starts_with("kind: NodeList") {
+        match body.lines().take_while(|line| *line != "---").find_map(|line| line.strip_prefix("kind: ")) {
+            Some(kind) => kind,
+            // YAML keys are sorted, so the kind comes after all the items.
+            None if body.lines().nth(1)?.starts_with("items:") => "NodeList",
+            None => return None,
+        }
+    } else {
+        return None;
+    };
+    if first_kind != "NodeList" {
+        return None;
+    }
+    let goes_on = body.contains(DUMP_FRAME) || body.contains("kind: EventList") || body.contains("\"EventList\"");
+    Some(if goes_on { Guess::sure(Verdict::Log) } else { Guess { verdict: Verdict::Config, wanted: LONGEST_HEAD } })
+}
+
+/// A config is YAML from its first line on, and has `apiVersion` or `kind` at the top level. Once it has, a line that is
+/// not YAML is a mistake to report, unless it is a log line: then the manifest was only being quoted.
+fn guess_yaml(text: &str, body: &str) -> Guess {
+    let indent = body.len() - body.trim_start_matches(' ').len();
+    let mut is_config = body.starts_with("{{") || text.starts_with("---\n# Source: ");
+    let mut lines = body.lines().peekable();
+    while let Some(line) = lines.next() {
+        let top = line.get(indent..).unwrap_or_default();
+        if is_filler(line) || top.starts_with([' ', '\t']) || top.starts_with("{{") {
+            continue;
+        }
+        if starts_with_log_line(line.as_bytes()) || UNTIMED_STARTS.iter().any(|start| line.starts_with(start)) {
+            return Guess::sure(if is_config { Verdict::Log } else { Verdict::Neither });
+        }
+        match key(top.strip_prefix("- ").unwrap_or(top)) {
+            Some("apiVersion" | "kind") => is_config = true,
+            // The last line may have been cut short by the window.
+            None if !is_config && !top.starts_with('-') && lines.peek().is_some() => {
+                return Guess::sure(Verdict::Neither);
+            }
+            _ => {}
+        }
+    }
+    if is_config {
+        return Guess { verdict: Verdict::Config, wanted: LOG_SEARCH };
+    }
+    let opens_with_key = body.lines().next().and_then(|line| key(line.trim_start())).is_some();
+    Guess { verdict: Verdict::Neither, wanted: if opens_with_key { OBJECT_SEARCH } else { 0 } }
+}
+
+fn key(line: &str) -> Option<&str> {
+    let (key, value) = line.split_once(':')?;
+    let key = key.trim_end().trim_matches(['"', '\'']);
+    let is_word = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./$".contains(&byte));
+    (is_word && (value.is_empty() || value.starts_with([' ', '\t']))).then_some(key)
+}
+
+fn has_log_lines(body: &str) -> bool {
+    let (mut lines, mut logged, mut opening) = (0, 0, 0);
+    // Indented lines continue a record, or are a value in a description.
+    for line in body.lines().filter(|line| !line.is_empty() && !line.starts_with([' ', '\t'])) {
+        lines += 1;
+        opening += usize::from(starts_with_log_line(line.as_bytes()));
+        logged += usize::from(has_time(line) || UNTIMED_STARTS.iter().any(|start| line.starts_with(start)));
+    }
+    opening >= 3 || logged > 0 && logged * 4 >= lines
+}
+
+fn has_time(line: &str) -> bool {
+    let prefix = &line.as_bytes()[..line.len().min(PREFIX_WIDTH)];
+    prefix.windows(8).any(|window| {
+        matches!(window, [b'0'..=b'2', b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'6', b'0'..=b'9'])
+    })
+}
