@@ -5,3 +5,5 @@ mod fact;
 mod finding;
 
 mod input;
+
+mod report;

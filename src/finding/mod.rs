@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use label::{Excerpt, Label, Position};
-pub use summary::{Input, InputKind, Problem, Source, Unexplained};
+pub use summary::{Hidden, Input, InputKind, Problem, Source, Unexplained};
 
 /// The result of one run.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -25,6 +25,8 @@ pub struct Report {
     pub unexplained: Vec<Unexplained>,
     /// What could not be read. Any of these makes the exit code 2.
     pub problems: Vec<Problem>,
+    /// How many findings were left out, and why.
+    pub hidden: Hidden,
 }
 
 /// All matches of one rule, in one source or file, for one subject.

@@ -70,6 +70,16 @@ pub struct Unexplained {
     pub label: Label,
 }
 
+#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
+pub struct Hidden {
+    /// Known to the baseline.
+    pub baseline: u64,
+    /// Ignored by the settings.
+    pub ignored: u64,
+    /// Below `--min-severity`.
+    pub below_severity: u64,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Problem {
     pub path: String,

@@ -1,0 +1,37 @@
+//! One line for each finding, in the `path:line:column:` form that editors follow.
+
+use std::io::{self, Write};
+
+use super::outline::{entries, rules_of};
+use super::style::Style;
+use super::{Context, printable};
+use crate::finding::Report;
+
+pub fn write(report: &Report, context: &Context, out: &mut dyn Write) -> io::Result<()> {
+    for entry in entries(report) {
+        let finding = entry.finding;
+        if let Some(label) = finding.primary() {
+            let path = printable(&label.path);
+            write!(
+                out,
+                "{}:{}:{}: ",
+                Style::Strong.paint(&path, context.color),
+                label.position.line,
+                label.position.column
+            )?;
+        }
+        let severity = Style::Severity(finding.severity).paint(finding.severity.name(), context.color);
+        write!(out, "{severity}[{}]: {}", finding.rule, printable(&finding.message))?;
+        if let Some(status) = finding.status {
+            write!(out, " ({})", status.name())?;
+        }
+        if !entry.folded.is_empty() {
+            write!(out, "; also {}", rules_of(&entry.folded).join(", "))?;
+        }
+        if let Some(cause) = entry.causes.first().and_then(|cause| cause.primary()) {
+            write!(out, "; caused by {}:{}", printable(&cause.path), cause.position.line)?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
