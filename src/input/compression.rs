@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, ErrorKind, Read};
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use lzma_rust2::{Action, Status, XzStream};
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
@@ -36,7 +37,7 @@ impl Compression {
         match self {
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(source)),
             Self::Zstd => Box::new(ZstdFrames { source, decoder: FrameDecoder::new(), failure: None }),
-            Self::Xz => Box::new(lzma_rust2::XzReader::new_mem_limit(source, true, XZ_MEMORY_KIB)),
+            Self::Xz => Box::new(xz_streams(source)),
         }
     }
 }
@@ -115,4 +116,24 @@ impl ZstdFrames<'_, '_> {
         }
         io::Error::other(error.to_string())
     }
+}
+
+/// The crate's own reader decodes a chunk of up to 2 MiB at a time, and loses all of one that is cut off.
+fn xz_streams(source: &mut Lookahead<'_>) -> impl Read + Send {
+    let mut decoder = XzStream::new_mem_limit(true, XZ_MEMORY_KIB);
+    ReadWith(move |target: &mut [u8]| {
+        while !target.is_empty() {
+            let input = source.fill_buf()?;
+            let action = if input.is_empty() { Action::Finish } else { Action::Run };
+            let step = decoder.process(input, target, action)?;
+            source.consume(step.bytes_consumed);
+            if step.bytes_produced > 0 || step.status == Status::StreamEnd {
+                return Ok(step.bytes_produced);
+            }
+            if step.bytes_consumed == 0 {
+                return Err(ErrorKind::UnexpectedEof.into());
+            }
+        }
+        Ok(0)
+    })
 }

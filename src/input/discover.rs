@@ -14,6 +14,9 @@ use super::walk::{Found, Listing, walk};
 use super::{Batch, CURRENT_FOLDER, Content, Entry, Options, Reach, unreadable};
 use crate::finding::Problem;
 
+const AS_A_SHELL: glob::MatchOptions =
+    glob::MatchOptions { case_sensitive: true, require_literal_separator: true, require_literal_leading_dot: true };
+
 /// Batches come in the order of the arguments, then of names, with stdin last. No file is in two of them.
 pub fn discover(arguments: &[PathBuf], options: &Options) -> (Vec<Batch>, Vec<Problem>) {
     let is_stdin = |argument: &PathBuf| argument.as_os_str() == "-";
@@ -72,6 +75,7 @@ fn list_glob(pattern: &str, options: &Options) -> Listing {
 
 fn expand_glob(pattern: &str) -> Result<Vec<Result<PathBuf, Problem>>, glob::PatternError> {
     let expand = |pattern: &str| {
+        // Asked to leave out hidden files, the glob crate panics on a name that is not UTF-8.
         let paths = glob::glob(pattern)?;
         Ok(paths.map(|path| path.map_err(|error| unreadable(error.path().to_string_lossy(), error.error()))))
     };
@@ -81,7 +85,6 @@ fn expand_glob(pattern: &str) -> Result<Vec<Result<PathBuf, Problem>>, glob::Pat
     };
     // The glob crate follows links under `**`, and two that loop would keep it busy for ever.
     let below = glob::Pattern::new(&pattern[before.len()..])?;
-    let by_part = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
     let tops: Vec<_> = if before.is_empty() { vec![Ok(PathBuf::from("."))] } else { expand(before)?.collect() };
     let mut matches = Vec::new();
     for top in tops {
@@ -93,7 +96,7 @@ fn expand_glob(pattern: &str) -> Result<Vec<Result<PathBuf, Problem>>, glob::Pat
             match entry {
                 Ok(entry) => {
                     let relative = entry.path().strip_prefix(&top).unwrap_or(entry.path());
-                    if entry.depth() > 0 && below.matches_path_with(relative, by_part) {
+                    if entry.depth() > 0 && below.matches_path_with(relative, AS_A_SHELL) {
                         matches.push(Ok(if before.is_empty() { relative.to_owned() } else { entry.into_path() }));
                     }
                 }
@@ -144,7 +147,8 @@ fn gather_streams(files: Vec<Found>, places: &Places, options: &Options) -> Vec<
     let mut batches: Vec<Batch> = Vec::with_capacity(files.len());
     let mut positions = FxHashMap::default();
     for (Found { path, metadata, reach, .. }, absolute) in files.into_iter().zip(&absolute_paths) {
-        let is_file = metadata.is_file();
+        // Redirected input is a file, but one with no folder of its own and no name to write a fix to.
+        let is_file = metadata.is_file() && !["/dev/stdin", "/dev/fd", "/proc"].iter().any(|top| path.starts_with(top));
         let cluster =
             if is_file && !options.one_cluster { places.shown(bundles.cluster(absolute)) } else { CURRENT_FOLDER };
         let mut piece = Piece::of(absolute);

@@ -11,6 +11,8 @@ mod lookahead;
 mod name;
 mod rotation;
 mod sniff;
+#[cfg(test)]
+mod tests;
 mod unpack;
 mod walk;
 
@@ -116,9 +118,9 @@ impl Options {
     fn excludes(&self, path: &str) -> bool {
         let path = path.trim_start_matches("./");
         self.excludes.iter().any(|pattern| {
-            pattern.matches(path)
-                || pattern.matches(name::file_name(path))
-                || pattern.as_str().strip_suffix('/').is_some_and(|folder| folder == path)
+            [path, name::file_name(path)].iter().any(|path| {
+                pattern.matches(path) || pattern.as_str().ends_with('/') && pattern.matches(&format!("{path}/"))
+            })
         })
     }
 }

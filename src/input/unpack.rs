@@ -40,6 +40,7 @@ pub struct Layers<'a> {
 }
 
 struct LatestPiece {
+    path: String,
     age: Age,
     head_hash: u64,
 }
@@ -99,14 +100,25 @@ impl Unpacker<'_, '_> {
     }
 
     pub fn read(&mut self, entry: &Entry, stream: &mut Lookahead<'_>, layers: Layers<'_>) {
-        if layers.allowance.is_exceeded() && stream.peek(1).is_empty() {
+        if layers.archives + layers.compressions > 0 {
+            // A decoder may yield a few bytes at a time, and twins are compared by their whole heads.
+            stream.peek(sniff::HEAD);
+        }
+        if layers.allowance.is_exceeded() && stream.buffered().is_empty() {
             return;
         }
-        let hint = name::hint(&entry.path);
+        let hint = match name::hint(&entry.path) {
+            Hint::Other | Hint::Unknown if entry.reach == Reach::Named => Hint::Log,
+            hint => hint,
+        };
         let is_expected = entry.reach == Reach::Named || hint == Hint::Log;
-        let zeros =
-            if is_expected && stream.peek(16).starts_with(&[0; 16]) { stream.skip_zeros(MAX_LEADING_ZEROS) } else { 0 };
-        let format = if zeros > 0 && stream.peek(1).is_empty() { Format::Binary } else { sniff::format(stream) };
+        let (mut format, mut zeros) = (sniff::format(stream), 0);
+        if format == Format::Binary && is_expected && stream.buffered().starts_with(&[0; 16]) {
+            zeros = stream.skip_zeros(MAX_LEADING_ZEROS);
+            if !stream.peek(sniff::HEAD).is_empty() {
+                format = sniff::format(stream);
+            }
+        }
         let path = &entry.path;
         match format {
             Format::Compressed(_) if layers.compressions == MAX_DEPTH => {
@@ -131,7 +143,7 @@ impl Unpacker<'_, '_> {
             Format::Text(encoding) => {
                 let kind = match (sniff::verdict(stream, encoding, hint), entry.reach) {
                     (Verdict::Config, Reach::Named | Reach::Found) => InputKind::Config,
-                    (Verdict::Log, _) | (Verdict::Neither, Reach::Named) => InputKind::Log,
+                    (Verdict::Log, _) => InputKind::Log,
                     (Verdict::Empty, Reach::Named) if stream.failure().is_none() => InputKind::Log,
                     _ => return,
                 };
@@ -183,11 +195,15 @@ impl Unpacker<'_, '_> {
     fn origin(&mut self, entry: &Entry, stream: &Lookahead<'_>) -> Option<String> {
         let head_hash = xxhash_rust::xxh3::xxh3_64(sniff::head(stream));
         match self.latest_pieces.get(&entry.piece.stream) {
-            Some(latest) if latest.age == entry.piece.age && latest.head_hash == head_hash => None,
+            Some(latest)
+                if latest.age == entry.piece.age && latest.head_hash == head_hash && latest.path != entry.path =>
+            {
+                None
+            }
             // Time must not run backwards within a stream, so a piece that comes too late stands alone.
             Some(latest) if latest.age >= entry.piece.age => Some(format!("{}#{}", entry.path, self.visits)),
             _ => {
-                let latest = LatestPiece { age: entry.piece.age.clone(), head_hash };
+                let latest = LatestPiece { path: entry.path.clone(), age: entry.piece.age.clone(), head_hash };
                 self.latest_pieces.insert(entry.piece.stream.clone(), latest);
                 Some(entry.piece.stream.clone())
             }

@@ -21,7 +21,7 @@ const EXPORT_KEYS: [&str; 14] = [
     "auditID",
 ];
 const MESSAGE_KEYS: [&str; 7] = ["msg", "message", "log", "line", "MESSAGE", "Message", "@message"];
-const RECORD_KEYS: [&str; 7] = ["ts", "time", "timestamp", "@timestamp", "level", "severity", "stream"];
+const TIME_KEYS: [&str; 4] = ["ts", "time", "timestamp", "@timestamp"];
 
 /// Exports wrap their records in an object or two.
 const RECORD_DEPTH: usize = 2;
@@ -47,24 +47,27 @@ pub fn is_start(body: &str) -> bool {
     object.starts_with('{') && !object.starts_with("{{")
 }
 
-pub fn kind(body: &str) -> Option<&str> {
-    Keys::new(body).find(|key| key.depth == 1 && key.name == "kind").map(|key| key.value)
+pub fn top_value<'a>(body: &'a str, name: &str) -> Option<&'a str> {
+    Keys::new(body).find(|key| key.depth == 1 && key.name == name).map(|key| key.value)
 }
 
 pub fn guess(body: &str) -> Guess {
     let mut keys = Keys::new(body);
     let (mut api_version, mut kind) = (None, None);
-    let (mut is_export, mut message_depth, mut record_depth) = (false, usize::MAX, usize::MAX);
+    let (mut is_export, mut has_level) = (false, false);
+    let (mut has_message, mut has_time) = ([false; RECORD_DEPTH + 1], [false; RECORD_DEPTH + 1]);
     for key in keys.by_ref().filter(|key| key.depth <= RECORD_DEPTH) {
         match key.name {
             "apiVersion" if key.depth == 1 => api_version = Some(key.value),
             "kind" if key.depth == 1 => kind = Some(key.value),
-            name if MESSAGE_KEYS.contains(&name) => message_depth = message_depth.min(key.depth),
-            name if RECORD_KEYS.contains(&name) => record_depth = record_depth.min(key.depth),
+            name if MESSAGE_KEYS.contains(&name) => has_message[key.depth] = true,
+            name if TIME_KEYS.contains(&name) => has_time[key.depth] = true,
+            "level" | "severity" | "stream" => has_level |= key.depth == 1,
             name => is_export |= EXPORT_KEYS.contains(&name),
         }
     }
-    let is_record = (message_depth, record_depth) == (1, 1);
+    let is_record = has_message[1] && (has_time[1] || has_level);
+    let is_wrapped_record = has_message[RECORD_DEPTH] && has_time[RECORD_DEPTH];
     let is_audit = api_version.is_some_and(|group| group.starts_with("audit.k8s.io/")) && kind != Some("Policy");
     let verdict = match (api_version, kind) {
         (Some(_), Some("Status")) => Verdict::Log,
@@ -72,10 +75,10 @@ pub fn guess(body: &str) -> Guess {
         (Some(_), Some(_)) => return Guess::sure(Verdict::Config),
         // `kubectl get -o json` puts the kind after all the items.
         (Some("v1"), None) => return Guess::sure(Verdict::Config),
-        _ if is_export || message_depth == record_depth && message_depth <= RECORD_DEPTH => Verdict::Log,
+        _ if is_export || is_wrapped_record => Verdict::Log,
         _ => Verdict::Neither,
     };
-    let is_settled = keys.is_closed || is_record || verdict == Verdict::Log && kind.is_some() == api_version.is_some();
+    let is_settled = keys.is_closed || is_record || is_audit || is_export;
     Guess { verdict, wanted: if is_settled { 0 } else { OBJECT_SEARCH } }
 }
 

@@ -12,7 +12,7 @@ use super::lookahead::Lookahead;
 use super::name::Hint;
 
 /// Enough to judge nearly every file.
-const HEAD: usize = 4 << 10;
+pub const HEAD: usize = 4 << 10;
 
 /// The most that is ever looked at: the node list of a large cluster's dump.
 const LONGEST_HEAD: usize = 32 << 20;
@@ -42,8 +42,10 @@ struct Guess {
 }
 
 pub fn format(stream: &mut Lookahead<'_>) -> Format {
-    // A pipe that has given one whole log line need not be waited on for more.
-    while stream.fetch_once(HEAD) && !text::starts_with_log_line(stream.buffered()) {}
+    // A pipe that has given one log line need not be waited on for more.
+    let has_line =
+        |bytes: &[u8]| text::starts_with_log_line(bytes) || bytes.starts_with(b"{\"") && bytes.ends_with(b"}\n");
+    while !has_line(stream.buffered()) && stream.fetch_once(HEAD) {}
     let head = head(stream);
     match head {
         _ if is_tar_header(head) => Format::Archive(ArchiveFormat::Tar),

@@ -14,6 +14,9 @@ const PREFIX_WIDTH: usize = 160;
 
 const DUMP_FRAME: &str = "==== START logs for container ";
 
+/// What `helm install --dry-run` prints above the manifests, apart from single words.
+const HELM_HEADINGS: [&str; 4] = ["LAST DEPLOYED", "TEST SUITE", "USER-SUPPLIED VALUES", "COMPUTED VALUES"];
+
 /// How the lines of kubectl, Helm, kubeadm and Go begin that have no time.
 const UNTIMED_STARTS: [&str; 11] = [
     "Error from server",
@@ -53,7 +56,7 @@ pub fn guess(text: &str, hint: Hint) -> Guess {
     if text.starts_with("#!/") && hint != Hint::Log {
         return Guess::sure(Verdict::Neither);
     }
-    let structured = if json::is_start(body) { json::guess(body) } else { guess_yaml(text, body) };
+    let structured = if json::is_start(body) { json::guess(body) } else { guess_yaml(&text[..preamble], body) };
     match structured.verdict {
         Verdict::Log | Verdict::Config => structured,
         _ if hint == Hint::Log || has_log_lines(body) => Guess { verdict: Verdict::Log, ..structured },
@@ -83,12 +86,16 @@ fn is_filler(line: &str) -> bool {
 
 /// `kubectl cluster-info dump` prints a NodeList, then other lists, then logs. A NodeList alone is a config.
 fn guess_dump(body: &str) -> Option<Guess> {
+    if body.match_indices(DUMP_FRAME).any(|(index, _)| index == 0 || body[..index].ends_with('\n')) {
+        return Some(Guess::sure(Verdict::Log));
+    }
     let first_kind = if body.starts_with('{') {
-        json::kind(body)?
+        let is_list = || json::top_value(body, "apiVersion") == Some("v1") && json::top_value(body, "items").is_some();
+        // Where keys are sorted, the kind comes after all the items.
+        json::top_value(body, "kind").or_else(|| is_list().then_some("NodeList"))?
     } else if body.starts_with("apiVersion: v1") || body.starts_with("kind: NodeList") {
         match body.lines().take_while(|line| *line != "---").find_map(|line| line.strip_prefix("kind: ")) {
             Some(kind) => kind,
-            // YAML keys are sorted, so the kind comes after all the items.
             None if body.lines().nth(1)?.starts_with("items:") => "NodeList",
             None => return None,
         }
@@ -98,15 +105,15 @@ fn guess_dump(body: &str) -> Option<Guess> {
     if first_kind != "NodeList" {
         return None;
     }
-    let goes_on = body.contains(DUMP_FRAME) || body.contains("kind: EventList") || body.contains("\"EventList\"");
+    let goes_on = body.contains("kind: EventList") || body.contains("\"EventList\"");
     Some(if goes_on { Guess::sure(Verdict::Log) } else { Guess { verdict: Verdict::Config, wanted: LONGEST_HEAD } })
 }
 
 /// A config is YAML from its first line on, and has `apiVersion` or `kind` at the top level. Once it has, a line that is
 /// not YAML is a mistake to report, unless it is a log line: then the manifest was only being quoted.
-fn guess_yaml(text: &str, body: &str) -> Guess {
+fn guess_yaml(preamble: &str, body: &str) -> Guess {
     let indent = body.len() - body.trim_start_matches(' ').len();
-    let mut is_config = body.starts_with("{{") || text.starts_with("---\n# Source: ");
+    let mut is_config = body.starts_with("{{") || preamble.contains("# Source: ");
     let mut lines = body.lines().peekable();
     while let Some(line) = lines.next() {
         let top = line.get(indent..).unwrap_or_default();
@@ -135,7 +142,8 @@ fn guess_yaml(text: &str, body: &str) -> Guess {
 fn key(line: &str) -> Option<&str> {
     let (key, value) = line.split_once(':')?;
     let key = key.trim_end().trim_matches(['"', '\'']);
-    let is_word = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./$".contains(&byte));
+    let is_word = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./$".contains(&byte))
+        || HELM_HEADINGS.contains(&key);
     (is_word && (value.is_empty() || value.starts_with([' ', '\t']))).then_some(key)
 }
 
