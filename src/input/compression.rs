@@ -3,14 +3,15 @@
 use std::io::{self, BufRead, ErrorKind, Read};
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use flate2::bufread::GzDecoder;
 use lzma_rust2::{Action, Status, XzStream};
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
 use super::lookahead::{Lookahead, ReadWith};
 
-/// `xz -9` needs 65 MiB. A header may ask for 4 GiB.
-const XZ_MEMORY_KIB: u32 = 256 << 10;
+/// `xz -9` needs 65 MiB and `zstd --long` 128 MiB, but a header may ask for gigabytes.
+pub const MAX_DECODER_MEMORY: u32 = 256 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Compression {
@@ -35,8 +36,12 @@ struct ZstdFrames<'a, 'b> {
 impl Compression {
     pub fn decoder<'a>(self, source: &'a mut Lookahead<'_>) -> Box<dyn Read + Send + 'a> {
         match self {
-            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(source)),
-            Self::Zstd => Box::new(ZstdFrames { source, decoder: FrameDecoder::new(), failure: None }),
+            Self::Gzip => Box::new(gzip_members(source)),
+            Self::Zstd => {
+                let mut decoder = FrameDecoder::new();
+                decoder.set_max_window_size(MAX_DECODER_MEMORY.into());
+                Box::new(ZstdFrames { source, decoder, failure: None })
+            }
             Self::Xz => Box::new(xz_streams(source)),
         }
     }
@@ -111,6 +116,9 @@ impl ZstdFrames<'_, '_> {
     }
 
     fn explain(&self, error: FrameDecoderError) -> io::Error {
+        if matches!(error, FrameDecoderError::WindowSizeTooBig { .. }) {
+            return ErrorKind::OutOfMemory.into();
+        }
         if self.source.ended() && self.source.buffered().is_empty() {
             return ErrorKind::UnexpectedEof.into();
         }
@@ -118,9 +126,26 @@ impl ZstdFrames<'_, '_> {
     }
 }
 
+/// `MultiGzDecoder` takes for damage the zeros with which bsdtar pads its output to a whole block.
+fn gzip_members(source: &mut Lookahead<'_>) -> impl Read + Send {
+    let mut member = Some(GzDecoder::new(source));
+    ReadWith(move |target: &mut [u8]| {
+        while let Some(decoder) = &mut member {
+            let count = decoder.read(target)?;
+            if count > 0 || target.is_empty() {
+                return Ok(count);
+            }
+            decoder.get_mut().skip_zeros(u64::MAX);
+            let goes_on = !decoder.get_mut().fill_buf()?.is_empty();
+            member = member.take().filter(|_| goes_on).map(|decoder| GzDecoder::new(decoder.into_inner()));
+        }
+        Ok(0)
+    })
+}
+
 /// The crate's own reader decodes a chunk of up to 2 MiB at a time, and loses all of one that is cut off.
 fn xz_streams(source: &mut Lookahead<'_>) -> impl Read + Send {
-    let mut decoder = XzStream::new_mem_limit(true, XZ_MEMORY_KIB);
+    let mut decoder = XzStream::new_mem_limit(true, MAX_DECODER_MEMORY >> 10);
     ReadWith(move |target: &mut [u8]| {
         while !target.is_empty() {
             let input = source.fill_buf()?;

@@ -95,8 +95,8 @@ struct Entry {
 enum Reach {
     Named,
     Found,
-    /// Listed in a .gitignore, which hides configs but not logs.
-    Ignored,
+    /// Listed in a .gitignore, or cut off in an archive: a log is still of use, but a config is not.
+    LogOnly,
 }
 
 #[derive(Debug)]

@@ -10,13 +10,14 @@ const OTHER_EXTENSIONS: &str = "a adoc apk bash bat bazel bzl c cc cfg cjs class
 
 /// Documents and build files, with no extension or with `.txt`.
 const OTHER_NAMES: &str = "authors changelog changes cmakelists codeowners containerfile contributing contributors \
-    copying dockerfile faillog history jenkinsfile justfile lastlog licence license maintainers makefile news notes \
+    copying copyright dockerfile faillog history jenkinsfile justfile lastlog licence license maintainers makefile news notes \
     notice owners readme requirements tiltfile vagrantfile";
 
 /// Lock files, and Zuul's second copy of its console log.
 const OTHER_FILES: &str = "job-output.json npm-shrinkwrap.json package-lock.json pnpm-lock.yaml";
 
-const LOG_NAMES: &str = "dmesg job-output.txt journal log log.txt logs logs.txt messages syslog";
+const LOG_NAMES: &str = "console.txt dmesg error.txt errors.txt events.txt job-output.txt journal log log.txt logs \
+    logs.txt messages stderr stderr.txt stdout stdout.txt syslog";
 const LOG_NAME_ENDINGS: [&str; 7] = [".log", ".log.txt", "-log.txt", "_log.txt", "-logs.txt", "_logs.txt", ".tailed"];
 const LOG_FOLDERS: [&str; 3] = ["/pod-logs/", "/podlogs/", "/host-collectors/journald/"];
 
@@ -56,7 +57,8 @@ pub fn hint(path: &str) -> Hint {
     if is_log_name(&name) || LOG_FOLDERS.iter().any(|folder| path.contains(folder)) {
         return Hint::Log;
     }
-    let is_document = lists(OTHER_NAMES, stem) || stem.starts_with("license-") || stem.starts_with("readme");
+    let is_document =
+        lists(OTHER_NAMES, stem) || ["changelog", "license-", "readme"].iter().any(|start| stem.starts_with(start));
     if is_document && matches!(extension, "" | "txt") { Hint::Other } else { Hint::Unknown }
 }
 

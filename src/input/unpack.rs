@@ -7,7 +7,7 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::archive;
-use super::compression::{Allowance, Compression};
+use super::compression::{Allowance, Compression, MAX_DECODER_MEMORY};
 use super::lookahead::{Lookahead, ReadWith};
 use super::name::{self, Hint};
 use super::rotation::Age;
@@ -138,6 +138,8 @@ impl Unpacker<'_, '_> {
                 if let Err(error) = archive::read(self, entry, format, stream, inside) {
                     // An archive ends early when the compression around it fails, and that is the better reason.
                     self.report_damage(path, stream.failure().unwrap_or(&error), stream.fetched(), visits, layers);
+                } else if self.visits == visits && entry.reach == Reach::Named {
+                    self.notice(path, "holds no logs or configs".to_owned());
                 }
             }
             Format::Text(encoding) => {
@@ -227,6 +229,11 @@ impl Unpacker<'_, '_> {
         if layers.allowance.is_exceeded() {
             return;
         }
+        if error.kind() == ErrorKind::OutOfMemory {
+            let limit = describe_size(MAX_DECODER_MEMORY.into());
+            let message = format!("needs more than the limit of {limit} of memory to decompress; decompress it first");
+            return self.report(Problem::new(path, message));
+        }
         let (state, part) = match error.kind() {
             ErrorKind::UnexpectedEof => ("is cut off".to_owned(), "that it holds"),
             _ => (format!("is damaged ({})", describe(error)), "that could be unpacked"),
@@ -245,7 +252,7 @@ impl Unpacker<'_, '_> {
     fn decline(&mut self, entry: &Entry, message: String) {
         match entry.reach {
             Reach::Named => self.report(Problem::new(&entry.path, message)),
-            Reach::Found | Reach::Ignored => self.notice(&entry.path, message),
+            Reach::Found | Reach::LogOnly => self.notice(&entry.path, message),
         }
     }
 

@@ -70,8 +70,8 @@ impl Folder<'_> {
             Ok(file_type) => file_type,
             Err(error) => return vec![Err(unreadable(shown, &error))],
         };
-        let is_ignored = self.reach == Reach::Ignored || is_listed(self.gitignores, &absolute, file_type.is_dir());
-        let reach = if is_ignored { Reach::Ignored } else { Reach::Found };
+        let is_ignored = self.reach == Reach::LogOnly || is_listed(self.gitignores, &absolute, file_type.is_dir());
+        let reach = if is_ignored { Reach::LogOnly } else { Reach::Found };
 
         if file_type.is_dir() {
             if name::is_foreign_folder(&name) || is_ignored && name::is_generated_folder(&name) {
@@ -79,7 +79,7 @@ impl Folder<'_> {
             }
             return Folder { path: &path, absolute: &absolute, reach, ..*self }.list();
         }
-        if matches!((name::hint(&name), reach), (Hint::Other, _) | (Hint::Yaml, Reach::Ignored)) {
+        if matches!((name::hint(&name), reach), (Hint::Other, _) | (Hint::Yaml, Reach::LogOnly)) {
             return Vec::new();
         }
         let is_link = file_type.is_symlink();

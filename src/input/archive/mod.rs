@@ -86,7 +86,7 @@ pub fn read(
 impl Members<'_, '_, '_> {
     /// Takes as much of `content` as it needs; the caller skips the rest.
     fn accept(&mut self, header: &Header, content: &mut (dyn Read + Send)) -> io::Result<()> {
-        let Some(entry) = self.entry(header) else { return Ok(()) };
+        let Some(mut entry) = self.entry(header) else { return Ok(()) };
         let capacity = WAITING_BYTES >> (self.layers.archives - 1);
         let mut bytes = Vec::new();
         let mut result = Ok(0);
@@ -97,6 +97,9 @@ impl Members<'_, '_, '_> {
             bytes.reserve_exact(header.size.map_or(0, |_| room));
             result = (&mut *content).take(room as u64).read_to_end(&mut bytes);
             if bytes.len() < room {
+                if result.is_err() || header.size.is_some_and(|size| size > bytes.len() as u64) {
+                    entry.reach = Reach::LogOnly;
+                }
                 self.hold(Waiting { entry, bytes });
                 return result.map(drop);
             }

@@ -131,6 +131,39 @@ fn what_is_cut_off_before_any_content_is_a_problem() {
 }
 
 #[test]
+fn half_of_a_config_is_not_linted() {
+    let archive = tar(&[("a.log", LOG.as_bytes()), ("web.yaml", CONFIG.as_bytes())]);
+    let reading = Reading::of_bytes("t", &archive[..3 * 512 + 30]);
+    assert_eq!((reading.paths(), reading.notices.len()), (vec!["t!a.log"], 1));
+}
+
+#[test]
+fn padding_after_gzip_is_not_damage() {
+    let reading = Reading::of_bytes("a", [gzip(LOG.as_bytes()), vec![0; 10_000]].concat());
+    assert_eq!((reading.only_content(), reading.notices.len()), (LOG.as_bytes(), 0));
+}
+
+#[test]
+fn an_archive_of_other_things_says_so() {
+    let reading = Reading::of_bytes("t", tar(&[("main.go", b"package main")]));
+    assert_eq!(reading.notices, [("t".to_owned(), "holds no logs or configs".to_owned())]);
+}
+
+#[test]
+fn a_decoder_is_refused_gigabytes() {
+    let zstd_with_large_window = vec![0x28, 0xb5, 0x2f, 0xfd, 0, 21 << 3, 1, 0, 0];
+    let mut xz = XZ.to_vec();
+    // The first block's header holds the size of the dictionary, and ends with its own checksum.
+    xz[16] = 38;
+    let mut checksum = flate2::Crc::new();
+    checksum.update(&xz[12..20]);
+    xz[20..24].copy_from_slice(&checksum.sum().to_le_bytes());
+    for bytes in [zstd_with_large_window, xz] {
+        assert!(Reading::of_bytes("a", bytes).only_problem().starts_with("a: needs more than the limit of 256 MiB"));
+    }
+}
+
+#[test]
 fn a_wrong_checksum_is_mentioned() {
     let mut tgz = gzip(&tar(&[("a.log", LOG.as_bytes())]));
     let checksum = tgz.len() - 8;
