@@ -46,6 +46,13 @@ pub struct Excerpt {
     pub cut_after: bool,
 }
 
+impl Label {
+    /// As in `app.yaml:12:5`.
+    pub fn place(&self) -> String {
+        format!("{}:{}:{}", self.path, self.position.line, self.position.column)
+    }
+}
+
 impl Excerpt {
     /// The most bytes kept on each side of the label.
     const CONTEXT: usize = 240;

@@ -1,6 +1,7 @@
 //! What a run found. The engine writes these types, and every report format reads them.
 
 mod label;
+pub mod subject;
 mod summary;
 
 use std::collections::BTreeMap;
@@ -146,6 +147,11 @@ pub struct Edit {
 impl Finding {
     pub fn primary(&self) -> Option<&Label> {
         self.labels.first()
+    }
+
+    /// The values of the subject, with spaces between them.
+    pub fn subject_text(&self) -> String {
+        self.subject.values().map(String::as_str).filter(|value| !value.is_empty()).collect::<Vec<_>>().join(" ")
     }
 }
 

@@ -7,6 +7,8 @@ use super::secret;
 use crate::finding::Excerpt;
 
 const MASK: &str = "[masked]";
+/// Room for the longest words that announce a secret, such as `Authorization: Bearer `.
+const INTRODUCTION: usize = 32;
 
 /// `text` as one line, with control characters replaced and secrets masked.
 pub fn printable(text: &str) -> Cow<'_, str> {
@@ -33,7 +35,7 @@ pub fn printable_excerpt(excerpt: &Excerpt) -> Excerpt {
     let kept = trusted(excerpt, &marked);
 
     // Secrets are found in the whole text, since one may lie across an end of the mark.
-    let mut secrets = secret::find(text).into_iter().peekable();
+    let mut secrets = headless_word(excerpt, &marked).into_iter().chain(secret::find(text)).peekable();
     let mut shown = String::with_capacity(text.len());
     let mut shown_marked = 0..0;
     let mut at = kept.start;
@@ -69,10 +71,7 @@ pub fn printable_excerpt(excerpt: &Excerpt) -> Excerpt {
 
 /// The part of an excerpt in which a secret can be recognised. At a cut, what would give one away may be gone.
 fn trusted(excerpt: &Excerpt, marked: &Range<usize>) -> Range<usize> {
-    /// Room for the longest introduction, such as `Authorization: Bearer `.
-    const INTRODUCTION: usize = 32;
     let text = excerpt.text.as_str();
-    let ends_word = |character: char| character.is_whitespace() || matches!(character, '"' | ',');
     let mut kept = 0..text.len();
     if excerpt.cut_before {
         let from = text.ceil_char_boundary(INTRODUCTION).min(marked.start);
@@ -82,6 +81,17 @@ fn trusted(excerpt: &Excerpt, marked: &Range<usize>) -> Range<usize> {
         kept.end = text[marked.end..].rfind(ends_word).map_or(marked.end, |at| marked.end + at);
     }
     kept
+}
+
+/// A word that runs from the cut all the way into the mark. Nothing shows that it is not a token.
+fn headless_word(excerpt: &Excerpt, marked: &Range<usize>) -> Option<Range<usize>> {
+    let from = excerpt.text.ceil_char_boundary(INTRODUCTION);
+    let end = excerpt.text[from..].find(ends_word).map_or(excerpt.text.len(), |at| from + at);
+    (excerpt.cut_before && from < marked.start && marked.start < end).then_some(0..end)
+}
+
+fn ends_word(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '"' | ',')
 }
 
 fn masked(text: &str) -> Cow<'_, str> {

@@ -2,11 +2,21 @@
 
 mod concise;
 mod escape;
+mod github;
+mod gitlab;
+mod html;
 mod json;
+mod junit;
+mod markdown;
 mod outline;
 mod overview;
+mod repository;
+mod sarif;
 mod secret;
 mod style;
+mod summary;
+#[cfg(test)]
+mod tests;
 mod text;
 mod words;
 
@@ -80,6 +90,13 @@ impl Default for Context {
     }
 }
 
+impl Context {
+    /// For a diagnostic inside a document, which no terminal will show.
+    fn plain() -> Self {
+        Self { width: 110, ..Self::default() }
+    }
+}
+
 /// Writes the whole report. `out` need not be buffered.
 pub fn write(format: Format, report: &Report, context: &Context, out: &mut dyn Write) -> io::Result<()> {
     buffered(out, |out| match format {
@@ -90,8 +107,14 @@ pub fn write(format: Format, report: &Report, context: &Context, out: &mut dyn W
             }
             write_summary(report, context, out)
         }
+        Format::Summary => summary::write(report, context, out).and_then(|()| write_summary(report, context, out)),
         Format::Json => json::write(report, out),
-        _ => Err(io::Error::other("this format is not written yet")),
+        Format::Sarif => sarif::write(report, context, out),
+        Format::Github => github::write(report, context, out).and_then(|()| write_summary(report, context, out)),
+        Format::Gitlab => gitlab::write(report, context, out),
+        Format::Junit => junit::write(report, context, out),
+        Format::Markdown => markdown::write(report, context, out),
+        Format::Html => html::write(report, context, out),
     })
 }
 

@@ -58,9 +58,11 @@ impl Window {
 
 /// `kept`, an end of `whole`, without a short piece of a word at its start.
 fn from_word_start<'a>(whole: &str, kept: &'a str) -> &'a str {
-    if !whole[..whole.len() - kept.len()].ends_with(char::is_alphanumeric) {
+    if whole[..whole.len() - kept.len()].ends_with(' ') {
         return kept.trim_start();
     }
-    let rest = kept.trim_start_matches(char::is_alphanumeric);
-    if kept.len() - rest.len() < 10 { rest.trim_start() } else { kept }
+    match kept.split_once(' ') {
+        Some((piece, rest)) if piece.len() < 12 && piece.len() < rest.len() => rest.trim_start(),
+        _ => kept,
+    }
 }
