@@ -70,8 +70,9 @@ fn is_secret(kind: &str, before: &str, value: &str) -> bool {
         "quoted" | "assigned" => !matches!(value, "true" | "false") && !value.starts_with(['$', '<']),
         "stated" => {
             let key = before.trim_end_matches([' ', ':', '"', '\'']).to_ascii_lowercase();
-            let is_password_field = key.ends_with("password") && !key.trim_start_matches([' ', '-']).contains(' ');
-            is_password_field || (has_digit && value.len() >= 16 && !value.contains("://"))
+            let opens_line = !key.trim_start_matches([' ', '-']).contains(' ');
+            (key.ends_with("password") && (opens_line || has_digit))
+                || (has_digit && value.len() >= 16 && !value.contains("://"))
         }
         _ => true,
     }
