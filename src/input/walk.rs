@@ -12,6 +12,9 @@ use super::name::{self, Hint};
 use super::{Options, Reach, unreadable};
 use crate::finding::Problem;
 
+/// The walk recurses, and a thread's stack must hold it.
+const MAX_DEPTH: usize = 64;
+
 pub struct Found {
     pub path: PathBuf,
     /// Of the target, for a link.
@@ -29,6 +32,7 @@ struct Folder<'a> {
     /// Outermost first.
     gitignores: &'a [&'a Gitignore],
     reach: Reach,
+    depth: usize,
     options: &'a Options,
 }
 
@@ -40,7 +44,7 @@ pub fn walk(path: &Path, options: &Options) -> Listing {
     // Whoever names an ignored folder, such as one of rendered charts, wants what is in it.
     let is_ignored = absolute.ancestors().any(|folder| is_listed(&gitignores, folder, true));
     let gitignores = if is_ignored { &[][..] } else { &gitignores };
-    Folder { path, absolute: &absolute, gitignores, reach: Reach::Found, options }.list()
+    Folder { path, absolute: &absolute, gitignores, reach: Reach::Found, depth: 0, options }.list()
 }
 
 impl Folder<'_> {
@@ -77,7 +81,11 @@ impl Folder<'_> {
             if name::is_foreign_folder(&name) || is_ignored && name::is_generated_folder(&name) {
                 return Vec::new();
             }
-            return Folder { path: &path, absolute: &absolute, reach, ..*self }.list();
+            if self.depth == MAX_DEPTH {
+                let message = format!("is past the limit of {MAX_DEPTH} folders deep; name it, or exclude it");
+                return vec![Err(Problem::new(shown, message))];
+            }
+            return Folder { path: &path, absolute: &absolute, reach, depth: self.depth + 1, ..*self }.list();
         }
         if matches!((name::hint(&name), reach), (Hint::Other, _) | (Hint::Yaml, Reach::LogOnly)) {
             return Vec::new();

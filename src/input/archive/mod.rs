@@ -28,6 +28,9 @@ const WAITING_BYTES: usize = 40 << 20;
 /// Charged for each waiting member, so that a million empty ones cannot pile up.
 const BYTES_PER_ENTRY: usize = 512;
 
+/// As for a path on disk. Finding a member's bundle takes time in the square of this.
+const MAX_NAME: usize = 4096;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ArchiveFormat {
     Tar,
@@ -120,6 +123,11 @@ impl Members<'_, '_, '_> {
 
     /// Nothing for a member that is passed over by its name.
     fn entry(&mut self, header: &Header) -> Option<Entry> {
+        if header.name.len() > MAX_NAME {
+            let message = format!("has a member whose name is past the limit of {MAX_NAME} bytes; it was not read");
+            self.unpacker.report(Problem::new(&self.archive.path, message));
+            return None;
+        }
         let parts: Vec<&str> = header.name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
         let inner = parts.join("/");
         self.bundles.learn(&inner);

@@ -56,6 +56,14 @@ fn members_are_named_classified_and_filtered() {
 }
 
 #[test]
+fn an_endless_name_is_refused() {
+    let name = format!("{}a.log", "a/".repeat(3000));
+    let reading = Reading::of_bytes("t", tar(&[(&name, LOG.as_bytes()), ("b.log", LOG.as_bytes())]));
+    assert!(reading.only_problem().contains("limit of 4096 bytes"));
+    assert_eq!(reading.paths(), ["t!b.log"]);
+}
+
+#[test]
 fn a_pax_header_names_the_next_member_only() {
     let mut builder = tar::Builder::new(Vec::new());
     builder.append_pax_extensions([("path", "größe/a.log".as_bytes())]).unwrap();

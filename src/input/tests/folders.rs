@@ -92,6 +92,14 @@ fn a_file_reached_twice_is_read_once_and_counts_as_named() {
 }
 
 #[test]
+fn folders_nest_only_so_deep() {
+    let nested = |depth| format!("{}a.log", "d/".repeat(depth));
+    let reading = Reading::of_folder(&[(&nested(64), A_LOG), (&nested(200), A_LOG)]);
+    assert!(reading.only_problem().contains("limit of 64 folders"));
+    assert_eq!(reading.paths(), [nested(64)]);
+}
+
+#[test]
 fn stdin_is_one_batch_of_unknown_size() {
     let (batches, problems) = discover(&["-".into(), "-".into()], &Options::default());
     assert_eq!((batches.len(), problems.len()), (1, 0));
