@@ -12,6 +12,8 @@ const LOG_SEARCH: usize = 64 << 10;
 /// How far into a line its time may stand, behind the name of a pod or a CI step.
 const PREFIX_WIDTH: usize = 160;
 
+const FENCE: &str = "```";
+
 const DUMP_FRAME: &str = "==== START logs for container ";
 
 /// What `helm install --dry-run` prints above the manifests, apart from single words.
@@ -81,7 +83,7 @@ pub fn starts_with_log_line(text: &[u8]) -> bool {
 
 fn is_filler(line: &str) -> bool {
     let line = line.trim();
-    line.is_empty() || line.starts_with(['#', '%']) || line == "---" || line.starts_with("--- #") || line == "..."
+    matches!(line, "" | "---" | "...") || ["#", "%", "//", "--- #", FENCE].iter().any(|start| line.starts_with(start))
 }
 
 /// `kubectl cluster-info dump` prints a NodeList, then other lists, then logs. A NodeList alone is a config.
@@ -116,6 +118,10 @@ fn guess_yaml(preamble: &str, body: &str) -> Guess {
     let mut is_config = body.starts_with("{{") || preamble.contains("# Source: ");
     let mut lines = body.lines().peekable();
     while let Some(line) = lines.next() {
+        // A ticket goes on after the manifest that it quotes.
+        if is_config && line.starts_with(FENCE) && lines.any(|line| !line.trim().is_empty()) {
+            return Guess::sure(Verdict::Log);
+        }
         let top = line.get(indent..).unwrap_or_default();
         if is_filler(line) || top.starts_with([' ', '\t']) || top.starts_with("{{") {
             continue;
@@ -144,7 +150,7 @@ fn key(line: &str) -> Option<&str> {
     let key = key.trim_end().trim_matches(['"', '\'']);
     let is_word = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./$".contains(&byte))
         || HELM_HEADINGS.contains(&key);
-    (is_word && (value.is_empty() || value.starts_with([' ', '\t']))).then_some(key)
+    (is_word && (value.is_empty() || value.starts_with(char::is_whitespace))).then_some(key)
 }
 
 fn has_log_lines(body: &str) -> bool {
