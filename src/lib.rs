@@ -6,4 +6,7 @@ mod finding;
 
 mod input;
 
+mod log;
 mod report;
+
+mod rule;

@@ -1,0 +1,268 @@
+//! Conditions on fields: `where`, `when` and `having`.
+
+use std::cmp::Ordering;
+
+use toml::Spanned;
+
+use super::mistake::Mistake;
+use super::node::{self, Node};
+use super::regex::{Checking, LazyRegex};
+use super::scope::{Scope, Slot};
+use super::syntax::At;
+use crate::fact::{Field, Type, Value};
+
+const OPERATORS: [&str; 9] =
+    ["equals", "contains", "matches", "present", "over", "under", "at-least", "at-most", "not"];
+
+#[derive(Debug)]
+pub enum Condition {
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
+    Not(Box<Condition>),
+    Present(Slot),
+    /// Fails on a field with no value. On a list, holds if it holds for any item.
+    Test(Slot, Test),
+}
+
+#[derive(Debug)]
+pub enum Test {
+    /// Holds if comparing the field with the operand gives one of these orderings.
+    Compare(&'static [Ordering], Operand),
+    Contains(Operand),
+    Matches(LazyRegex),
+}
+
+#[derive(Debug)]
+pub enum Operand {
+    Constant(Value),
+    Field(Slot),
+    Scaled(Slot, f64),
+}
+
+impl Condition {
+    pub const ALWAYS: Self = Self::All(Vec::new());
+
+    pub fn compile(node: &At<Node>, scope: &Scope, checking: Checking) -> Result<Self, Mistake> {
+        Compiler { scope, checking }.table(&node.0)
+    }
+
+    /// Without a condition, everything passes.
+    pub fn compile_optional(node: Option<&At<Node>>, scope: &Scope, checking: Checking) -> Result<Self, Mistake> {
+        node.map_or(Ok(Self::ALWAYS), |node| Self::compile(node, scope, checking))
+    }
+
+    pub fn holds(&self, fields: &[Field]) -> bool {
+        match self {
+            Self::All(parts) => parts.iter().all(|part| part.holds(fields)),
+            Self::Any(parts) => parts.iter().any(|part| part.holds(fields)),
+            Self::Not(inner) => !inner.holds(fields),
+            Self::Present(slot) => value(fields, *slot).is_some_and(|value| items(value).next().is_some()),
+            Self::Test(slot, test) => {
+                value(fields, *slot).is_some_and(|value| items(value).any(|item| test.holds(item, fields)))
+            }
+        }
+    }
+
+    pub fn reads(&self, slot: Slot) -> bool {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts.iter().any(|part| part.reads(slot)),
+            Self::Not(inner) => inner.reads(slot),
+            Self::Test(_, Test::Compare(_, Operand::Field(other) | Operand::Scaled(other, _)))
+            | Self::Test(_, Test::Contains(Operand::Field(other)))
+                if *other == slot =>
+            {
+                true
+            }
+            Self::Present(own) | Self::Test(own, _) => *own == slot,
+        }
+    }
+
+    /// A magnitude that the field must reach for the condition to hold.
+    pub fn floor(&self, slot: Slot) -> f64 {
+        match self {
+            Self::All(parts) => parts.iter().map(|part| part.floor(slot)).fold(f64::NEG_INFINITY, f64::max),
+            Self::Any(parts) => parts.iter().map(|part| part.floor(slot)).fold(f64::INFINITY, f64::min),
+            Self::Test(own, Test::Compare(orderings, Operand::Constant(bound)))
+                if *own == slot && !orderings.contains(&Ordering::Less) =>
+            {
+                bound.magnitude().unwrap_or(f64::NEG_INFINITY)
+            }
+            _ => f64::NEG_INFINITY,
+        }
+    }
+}
+
+impl Test {
+    fn holds(&self, own: &Value, fields: &[Field]) -> bool {
+        match self {
+            Self::Compare(orderings, operand) => {
+                operand.any(fields, |other| own.compare(other).is_some_and(|ordering| orderings.contains(&ordering)))
+            }
+            Self::Contains(operand) => operand
+                .any(fields, |part| own.as_text().zip(part.as_text()).is_some_and(|(own, part)| own.contains(part))),
+            Self::Matches(regex) => own.as_text().is_some_and(|text| regex.is_match(text.as_bytes())),
+        }
+    }
+}
+
+impl Operand {
+    fn any(&self, fields: &[Field], test: impl Fn(&Value) -> bool) -> bool {
+        match self {
+            Self::Constant(constant) => items(constant).any(test),
+            Self::Field(slot) => value(fields, *slot).is_some_and(|other| items(other).any(test)),
+            Self::Scaled(slot, factor) => {
+                value(fields, *slot).and_then(Value::magnitude).is_some_and(|size| test(&Value::Number(size * factor)))
+            }
+        }
+    }
+}
+
+fn value(fields: &[Field], slot: Slot) -> Option<&Value> {
+    fields.get(slot)?.value.as_ref()
+}
+
+fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    let (single, list) = match value {
+        Value::List(list) => (None, list.as_slice()),
+        _ => (Some(value), [].as_slice()),
+    };
+    single.into_iter().chain(list.iter().filter_map(|item| item.value.as_ref()))
+}
+
+struct Compiler<'a> {
+    scope: &'a Scope,
+    checking: Checking,
+}
+
+impl Compiler<'_> {
+    fn table(&self, node: &Spanned<Node>) -> Result<Condition, Mistake> {
+        let Node::Table(entries) = node.get_ref() else {
+            return Err(Mistake::new(node.span(), "a condition is a table").help("write it as { field = \"value\" }"));
+        };
+        let each = |list| node::one_or_many(list).iter().map(|item| self.table(item)).collect::<Result<_, _>>();
+        let parts = entries.iter().map(|(key, inner)| match key.get_ref().as_str() {
+            "all" | "any" if !matches!(inner.get_ref(), Node::List(_)) => {
+                Err(Mistake::new(key.span(), format!("`{}` takes a list of conditions", key.get_ref()))
+                    .help("write it as [{ a = 1 }, { b = 2 }]"))
+            }
+            "all" => each(inner).map(Condition::All),
+            "any" => each(inner).map(Condition::Any),
+            "not" => Ok(Condition::Not(Box::new(self.table(inner)?))),
+            _ => self.field(key, inner),
+        });
+        Ok(all(parts.collect::<Result<_, _>>()?))
+    }
+
+    fn field(&self, name: &Spanned<String>, node: &Spanned<Node>) -> Result<Condition, Mistake> {
+        let Node::Table(entries) = node.get_ref() else {
+            return self.test(name, &Spanned::new(name.span(), "equals".to_owned()), node);
+        };
+        let parts = entries.iter().map(|(key, inner)| {
+            // TOML reads `created.delay.under` as nested tables, so a key may continue the name.
+            let longer = format!("{}.{}", name.get_ref(), key.get_ref());
+            if self.scope.find(&longer).is_some() {
+                return self.field(&Spanned::new(key.span(), longer), inner);
+            }
+            self.test(name, key, inner)
+        });
+        Ok(all(parts.collect::<Result<_, _>>()?))
+    }
+
+    fn test(&self, name: &Spanned<String>, key: &Spanned<String>, node: &Spanned<Node>) -> Result<Condition, Mistake> {
+        use Ordering::{Equal, Greater, Less};
+        let (slot, kind) = self.scope.field(name.get_ref(), name.span())?;
+        let kind = if kind == Type::List { Type::Text } else { kind };
+        let operator = key.get_ref().as_str();
+        let mismatch = |needed: &str| {
+            let message = format!("`{operator}` needs {needed}, but `{}` has the type {}", name.get_ref(), kind.name());
+            Mistake::new(key.span(), message).help("a field is text unless `types` says otherwise")
+        };
+        let orderings: &[Ordering] = match operator {
+            "not" => return Ok(Condition::Not(Box::new(self.field(name, node)?))),
+            "present" => {
+                return match node.get_ref() {
+                    Node::Bool(true) => Ok(Condition::Present(slot)),
+                    Node::Bool(false) => Ok(Condition::Not(Box::new(Condition::Present(slot)))),
+                    _ => Err(Mistake::new(node.span(), "`present` takes true or false")),
+                };
+            }
+            "contains" | "matches" if kind != Type::Text => return Err(mismatch("text")),
+            "over" | "under" | "at-least" | "at-most" if !kind.is_ordered() => {
+                return Err(mismatch("a number, duration, quantity or version"));
+            }
+            "equals" | "contains" | "matches" => &[Equal],
+            "over" => &[Greater],
+            "under" => &[Less],
+            "at-least" => &[Greater, Equal],
+            "at-most" => &[Less, Equal],
+            _ => {
+                let prefix = format!("{}.", name.get_ref());
+                let parts = self.scope.fields.iter().filter_map(|field| field.0.strip_prefix(&prefix));
+                return Err(Mistake::unknown(key.span(), "operator", operator, OPERATORS.into_iter().chain(parts)));
+            }
+        };
+        let choices = node::one_or_many(node).iter().map(|choice| {
+            let test = match operator {
+                "matches" => Test::Matches(LazyRegex::new(node::text(choice)?, choice.span(), self.checking)?),
+                "contains" => Test::Contains(self.operand(choice, kind)?),
+                _ => Test::Compare(orderings, self.operand(choice, kind)?),
+            };
+            Ok(Condition::Test(slot, test))
+        });
+        let choices: Vec<_> = choices.collect::<Result<_, Mistake>>()?;
+        Ok(<[_; 1]>::try_from(choices).map_or_else(Condition::Any, |[only]| only))
+    }
+
+    fn operand(&self, node: &Spanned<Node>, kind: Type) -> Result<Operand, Mistake> {
+        let mismatch = || {
+            let example = match kind {
+                Type::Text | Type::List => "\"text\"",
+                Type::Number => "3",
+                Type::Bool => "true",
+                Type::Duration => "\"500ms\"",
+                Type::Quantity => "\"2Gi\"",
+                Type::Version => "\"1.31\"",
+            };
+            Mistake::new(node.span(), format!("the field has the type {}, and this does not", kind.name()))
+                .help(format!("write a value such as {example}"))
+        };
+        let text = match (node.get_ref(), kind) {
+            (Node::Text(text), _) => text,
+            (Node::Number(number), Type::Number | Type::Quantity) => return Ok(Operand::Constant((*number).into())),
+            (Node::Bool(flag), Type::Bool) => return Ok(Operand::Constant((*flag).into())),
+            _ => return Err(mismatch()),
+        };
+        let Some((factor, name)) = reference(text) else {
+            return kind.parse(text).map(Operand::Constant).ok_or_else(mismatch);
+        };
+        if factor.is_some() && !matches!(kind, Type::Number | Type::Duration | Type::Quantity) {
+            return Err(mismatch());
+        }
+        let fits = |other| other == kind || (other, kind) == (Type::List, Type::Text);
+        if let Some((param, other)) = self.scope.param(name) {
+            // A quantity or a version looks like text until it is compared with one.
+            let param = if fits(other) { Some(param.clone()) } else { kind.parse(&param.to_string()) };
+            let scaled = |param: Value| factor.map_or(Some(param.clone()), |by| Some((param.magnitude()? * by).into()));
+            return param.and_then(scaled).map(Operand::Constant).ok_or_else(mismatch);
+        }
+        match self.scope.field(name, node.span())? {
+            (slot, other) if fits(other) => Ok(factor.map_or(Operand::Field(slot), |by| Operand::Scaled(slot, by))),
+            _ => Err(mismatch()),
+        }
+    }
+}
+
+fn all(parts: Vec<Condition>) -> Condition {
+    <[_; 1]>::try_from(parts).map_or_else(Condition::All, |[only]| only)
+}
+
+/// Splits `{name}` or `1.2 * {name}`.
+fn reference(text: &str) -> Option<(Option<f64>, &str)> {
+    let (factor, rest) = match text.split_once('*') {
+        Some((factor, rest)) => (Some(factor.trim().parse().ok()?), rest.trim()),
+        None => (None, text),
+    };
+    let name = rest.strip_prefix('{')?.strip_suffix('}')?;
+    let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-'));
+    is_name.then_some((factor, name))
+}

@@ -1,0 +1,198 @@
+//! Definitions of facts, noise and blind spots.
+
+use toml::Spanned;
+
+use super::condition::Condition;
+use super::kind::{self, Domain, Kind, KindId, LOG_FIELDS};
+use super::mistake::Mistake;
+use super::node::{self, Node};
+use super::regex::{Checking, LazyRegex};
+use super::scope::{Scope, Slot};
+use super::syntax::{self, At};
+use super::template::Template;
+use crate::fact::{Type, Value};
+
+/// One way of making a fact: from a record's text, or from another fact.
+#[derive(Debug)]
+pub struct Pattern {
+    pub kind: KindId,
+    pub from: Option<KindId>,
+    /// Slots of `from`, and where each is copied to.
+    pub inherited: Vec<(Slot, Slot)>,
+    pub needles: Vec<String>,
+    /// The first that matches is used.
+    pub regexes: Vec<Groups>,
+    pub extract: Vec<Groups>,
+    /// Keys of a structured record, and the slots that their values fill.
+    pub keys: Vec<(String, Slot)>,
+    pub defaults: Vec<(Slot, Value)>,
+    /// Tested on `from` if there is one, and otherwise on the new fact.
+    pub condition: Condition,
+    pub precedence: Option<i32>,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Plain,
+    Echo,
+    StartsProcess,
+}
+
+/// A regex, and the slot of each of its named groups, in order.
+#[derive(Debug)]
+pub struct Groups {
+    pub regex: LazyRegex,
+    pub slots: Vec<Slot>,
+}
+
+/// A warning or error that healthy clusters print.
+#[derive(Debug)]
+pub struct Noise {
+    pub needles: Vec<String>,
+    pub regexes: Vec<LazyRegex>,
+    pub why: String,
+    pub example: String,
+    /// The file that it was read from.
+    pub path: String,
+}
+
+/// Tested on a source's `component` and `version`, in that order.
+#[derive(Debug)]
+pub struct BlindSpot {
+    pub when: Condition,
+    pub unless: Vec<KindId>,
+    pub message: Template,
+}
+
+impl Pattern {
+    /// Compiles one definition of the fact `kinds[id]`, adding its fields to that kind.
+    pub fn compile(fact: &syntax::Fact, id: KindId, kinds: &mut [Kind], checking: Checking) -> Result<Self, Mistake> {
+        let role = match (fact.echo, fact.starts_process) {
+            (true, true) => return Err(Mistake::new(fact.name.span(), "a fact cannot both echo and start a process")),
+            (true, false) => Role::Echo,
+            (false, true) => Role::StartsProcess,
+            (false, false) => Role::Plain,
+        };
+        let mut pattern = Self {
+            kind: id,
+            from: None,
+            inherited: Vec::new(),
+            needles: Vec::new(),
+            regexes: Vec::new(),
+            extract: Vec::new(),
+            keys: Vec::new(),
+            defaults: Vec::new(),
+            condition: Condition::ALWAYS,
+            precedence: fact.precedence,
+            role,
+        };
+        for (name, field_type) in &fact.types {
+            kinds[id].declare(name, Some(*field_type), name.span())?;
+        }
+        match &fact.from {
+            Some(from) => pattern.inherit(fact, from, kinds)?,
+            None => pattern.read_text(fact, &mut kinds[id], checking)?,
+        }
+        for (name, default) in &fact.defaults {
+            let (value, field_type) = node::constant(&default.0)?;
+            pattern.defaults.push((kinds[id].declare(name, Some(field_type), name.span())?, value));
+        }
+        let tested = &kinds[pattern.from.unwrap_or(id)].scope;
+        pattern.condition = Condition::compile_optional(fact.condition.as_ref(), tested, checking)?;
+        if let Some(condition) = &fact.condition
+            && [kind::COMPONENT, kind::UPTIME].into_iter().any(|slot| pattern.condition.reads(slot))
+        {
+            return Err(Mistake::new(condition.span(), "a fact cannot test `component` or `uptime`")
+                .help("a fact is made from one record alone; move this test to the rule's `where`"));
+        }
+        Ok(pattern)
+    }
+
+    fn read_text(&mut self, fact: &syntax::Fact, kind: &mut Kind, checking: Checking) -> Result<(), Mistake> {
+        let written = fact.needles.as_ref().ok_or_else(|| {
+            Mistake::new(fact.name.span(), "missing key `needles`")
+                .help("give a literal that every matching record holds, as in needles = [\"connection refused\"]")
+        })?;
+        self.needles = needles(written)?;
+        let mut groups = |written: &Option<At<Node>>| -> Result<Vec<Groups>, Mistake> {
+            let sources = written.iter().flat_map(|node| node::one_or_many(&node.0));
+            let compiled = sources.map(|source| {
+                let regex = regex(source, checking)?;
+                let slots = regex.group_names().into_iter().map(|name| kind.declare(name, None, source.span()));
+                Ok(Groups { slots: slots.collect::<Result<_, _>>()?, regex })
+            });
+            compiled.collect()
+        };
+        self.regexes = groups(&fact.regex)?;
+        self.extract = groups(&fact.extract)?;
+        if self.regexes.is_empty() {
+            self.regexes.push(Groups { regex: LazyRegex::any_of(&self.needles), slots: Vec::new() });
+        }
+        for (name, key) in &fact.fields {
+            self.keys.push((key.to_string(), kind.declare(name, None, name.span())?));
+        }
+        Ok(())
+    }
+
+    fn inherit(&mut self, fact: &syntax::Fact, from: &syntax::Text, kinds: &mut [Kind]) -> Result<(), Mistake> {
+        if let Some(text_key) = [&fact.needles, &fact.regex, &fact.extract].into_iter().flatten().next() {
+            return Err(Mistake::new(text_key.span(), "a fact that is made `from` another has no text to search")
+                .help("test the other fact's fields with `where`"));
+        }
+        let parent = kind::find(kinds, from)?;
+        // Kinds are numbered as they appear, so this also rules out a cycle.
+        if parent >= self.kind || kinds[parent].domain != Domain::Log {
+            return Err(Mistake::new(from.span(), "`from` must name a log fact that is defined before this one"));
+        }
+        self.from = Some(parent);
+        let scope = kinds[parent].scope.clone();
+        for (name, source) in &fact.fields {
+            let (slot, field_type) = scope.field(source, source.span())?;
+            self.inherited.push((slot, kinds[self.kind].declare(name, Some(field_type), name.span())?));
+        }
+        for (slot, (name, field_type)) in scope.fields.iter().enumerate() {
+            if slot < LOG_FIELDS.len() || !fact.fields.keys().any(|own| **own == *name) {
+                self.inherited.push((slot, kinds[self.kind].declare(name, Some(*field_type), from.span())?));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Noise {
+    pub fn compile(noise: &syntax::Noise, path: &str, checking: Checking) -> Result<Self, Mistake> {
+        let needles = needles(&noise.needles)?;
+        let regexes = match &noise.regex {
+            Some(written) => node::one_or_many(&written.0).iter().map(|source| regex(source, checking)).collect(),
+            None => Ok(vec![LazyRegex::any_of(&needles)]),
+        }?;
+        Ok(Self { needles, regexes, why: noise.why.clone(), example: noise.example.clone(), path: path.to_owned() })
+    }
+}
+
+impl BlindSpot {
+    pub fn compile(spot: &syntax::BlindSpot, kinds: &[Kind], checking: Checking) -> Result<Self, Mistake> {
+        let mut scope = Scope::default();
+        scope.push("component", Type::Text);
+        scope.push("version", Type::Version);
+        Ok(Self {
+            when: Condition::compile(&spot.when, &scope, checking)?,
+            unless: spot.unless.iter().map(|name| kind::find(kinds, name)).collect::<Result<_, _>>()?,
+            message: Template::compile(&spot.message, &scope)?,
+        })
+    }
+}
+
+fn regex(source: &Spanned<Node>, checking: Checking) -> Result<LazyRegex, Mistake> {
+    LazyRegex::new(node::text(source)?, source.span(), checking)
+}
+
+fn needles(written: &At<Node>) -> Result<Vec<String>, Mistake> {
+    let needles = node::one_or_many(&written.0).iter().map(|needle| node::text(needle).map(str::to_owned));
+    let needles: Vec<_> = needles.collect::<Result<_, _>>()?;
+    if needles.is_empty() || needles.iter().any(|needle| needle.trim().is_empty()) {
+        return Err(Mistake::new(written.span(), "`needles` needs at least one literal, and none may be blank"));
+    }
+    Ok(needles)
+}

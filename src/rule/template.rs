@@ -1,0 +1,95 @@
+//! Text with fields in it: `{name}`, `{name?fallback}`, `{count:call}` and `{count:call was|calls were}`.
+
+use std::fmt::Write;
+
+use super::mistake::Mistake;
+use super::scope::{Scope, Slot};
+use super::syntax::Text;
+use crate::fact::{Field, Type, Value};
+
+#[derive(Debug, Default)]
+pub struct Template {
+    /// As it was written, for documentation.
+    pub source: String,
+    parts: Vec<Part>,
+}
+
+#[derive(Debug)]
+enum Part {
+    Literal(String),
+    Field { slot: Slot, fallback: String },
+    Counted { slot: Slot, one: String, many: String },
+}
+
+impl Template {
+    pub fn compile(text: &Text, scope: &Scope) -> Result<Self, Mistake> {
+        let unbalanced = |brace| {
+            Mistake::new(text.span(), format!("a `{brace}` has no partner")).help("write a literal brace twice")
+        };
+        let mut parts = Vec::new();
+        let mut rest = text.trim();
+        while let Some(at) = rest.find(['{', '}']) {
+            let (literal, tail) = rest.split_at(at);
+            parts.push(Part::Literal(literal.to_owned()));
+            if tail.starts_with("{{") || tail.starts_with("}}") {
+                parts.push(Part::Literal(tail[..1].to_owned()));
+                rest = &tail[2..];
+                continue;
+            }
+            let inside = tail.strip_prefix('{').ok_or_else(|| unbalanced('}'))?;
+            let (placeholder, tail) = inside.split_once('}').ok_or_else(|| unbalanced('{'))?;
+            parts.push(Part::compile(placeholder, text, scope)?);
+            rest = tail;
+        }
+        parts.push(Part::Literal(rest.to_owned()));
+        Ok(Self { source: text.trim().to_owned(), parts })
+    }
+
+    pub fn render(&self, fields: &[Field]) -> String {
+        // A value comes from the input, and may be a whole stack trace.
+        const LONGEST_VALUE: usize = 300;
+        let value = |slot: &Slot| fields.get(*slot).and_then(|field| field.value.as_ref());
+        let mut out = String::with_capacity(self.source.len() + 64);
+        for part in &self.parts {
+            match part {
+                Part::Literal(text) => out.push_str(text),
+                Part::Field { slot, fallback } => {
+                    let start = out.len();
+                    let _ = value(slot).map(|value| write!(out, "{value}"));
+                    let line_end = out[start..].find('\n').map_or(out.len(), |at| start + at);
+                    let end = out.floor_char_boundary(line_end.min(start + LONGEST_VALUE));
+                    if end < out.len() {
+                        out.truncate(end);
+                        out.push('…');
+                    } else if end == start {
+                        out.push_str(fallback);
+                    }
+                }
+                Part::Counted { slot, one, many } => {
+                    let count = value(slot).and_then(Value::magnitude).unwrap_or_default();
+                    let _ = write!(out, "{count} {}", if count == 1.0 { one } else { many });
+                }
+            }
+        }
+        out
+    }
+}
+
+impl Part {
+    fn compile(placeholder: &str, text: &Text, scope: &Scope) -> Result<Self, Mistake> {
+        let (name, suffix) = placeholder.split_at(placeholder.find([':', '?']).unwrap_or(placeholder.len()));
+        if let (Some((value, _)), "") = (scope.param(name), suffix) {
+            return Ok(Self::Literal(value.to_string()));
+        }
+        let (slot, kind) = scope.field(name, text.span())?;
+        let Some(noun) = suffix.strip_prefix(':') else {
+            let fallback = suffix.strip_prefix('?').map_or_else(|| format!("<{name}>"), str::to_owned);
+            return Ok(Self::Field { slot, fallback });
+        };
+        if kind != Type::Number {
+            return Err(Mistake::new(text.span(), format!("`{{{placeholder}}}` counts, but `{name}` is not a number")));
+        }
+        let (one, many) = noun.split_once('|').map_or((noun, format!("{noun}s")), |(one, many)| (one, many.to_owned()));
+        Ok(Self::Counted { slot, one: one.to_owned(), many })
+    }
+}

@@ -1,0 +1,202 @@
+//! The parts of a log rule that look at more than one fact.
+
+use std::ops::Range;
+
+use super::condition::Condition;
+use super::kind::{self, Domain, Kind, KindId};
+use super::mistake::Mistake;
+use super::regex::Checking;
+use super::scope::{Scope, Slot};
+use super::syntax::{self, Text};
+use super::template::Template;
+use crate::fact::{Micros, SECOND, Type, parse_duration};
+
+const DEFAULT_QUIET: Micros = 60 * SECOND;
+
+/// What describes a whole finding. Its row holds the fields of the match that is shown, these,
+/// each of `counts`, two for each of `collect`, and then those of each related fact.
+pub const FINDING_FIELDS: &[(&str, Type)] = &[
+    ("count", Type::Number),
+    ("episodes", Type::Number),
+    ("bursts", Type::Number),
+    ("status", Type::Text),
+    ("lasted", Type::Duration),
+    ("first", Type::Text),
+    ("last", Type::Text),
+];
+
+#[derive(Debug)]
+pub struct Timing {
+    pub components: Vec<String>,
+    pub quiet: Micros,
+    pub burst: Option<Burst>,
+    pub worst: Option<Slot>,
+    pub counts: Vec<Condition>,
+    pub collect: Vec<Slot>,
+    pub related: Vec<Related>,
+    pub having: Condition,
+}
+
+#[derive(Debug)]
+pub struct Burst {
+    pub at_least: usize,
+    pub distinct: Option<Slot>,
+    pub within: Micros,
+}
+
+#[derive(Debug)]
+pub struct Related {
+    pub kind: KindId,
+    pub condition: Condition,
+    /// Slots of the rule's own fact that must equal `same_there` of the related one.
+    pub same_here: Vec<Slot>,
+    pub same_there: Vec<Slot>,
+    pub before: Option<Micros>,
+    pub after: Option<Micros>,
+    pub expect: Option<Expectation>,
+    pub recovers: bool,
+    pub label: Option<Template>,
+    /// Its part of the finding's row: whether it was found, the delay, and its own fields.
+    pub slots: Range<Slot>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Expectation {
+    Present,
+    Absent,
+}
+
+impl Timing {
+    /// Also gives the scope of a whole finding.
+    pub fn compile(
+        file: &syntax::File,
+        fact: &Scope,
+        kinds: &[Kind],
+        checking: Checking,
+    ) -> Result<(Self, Scope), Mistake> {
+        let mut finding = fact.clone();
+        finding.fields.extend(FINDING_FIELDS.iter().map(|(name, kind)| ((*name).to_owned(), *kind)));
+        let mut counts = Vec::new();
+        for (name, condition) in &file.counts {
+            add_name(&mut finding, name, Type::Number)?;
+            counts.push(Condition::compile(condition, fact, checking)?);
+        }
+        for name in &file.collect {
+            finding.push(format!("{}.values", **name), Type::List);
+            finding.push(format!("{}.distinct", **name), Type::Number);
+        }
+        let mut related = Vec::new();
+        for (name, written) in &file.related {
+            related.push(Related::compile(name, written, (fact, &mut finding), kinds, checking)?);
+        }
+        for (compiled, written) in related.iter_mut().zip(file.related.values()) {
+            compiled.label = written.label.as_ref().map(|text| Template::compile(text, &finding)).transpose()?;
+        }
+        let timing = Self {
+            components: file.components.as_deref().cloned().unwrap_or_default(),
+            quiet: file.quiet.as_ref().map_or(Ok(DEFAULT_QUIET), |quiet| duration(quiet, fact))?,
+            burst: file.burst.as_ref().map(|burst| Burst::compile(burst, fact)).transpose()?,
+            worst: file.worst.as_ref().map(|name| ordered_slot(name, fact)).transpose()?,
+            counts,
+            collect: file.collect.iter().map(|name| fact.slot(name)).collect::<Result<_, _>>()?,
+            related,
+            having: Condition::compile_optional(file.having.as_ref(), &finding, checking)?,
+        };
+        Ok((timing, finding))
+    }
+
+    /// The place of a key that only a log rule may have.
+    pub fn first_key(file: &syntax::File) -> Option<Range<usize>> {
+        let names = file.counts.keys().chain(file.related.keys()).chain(&file.collect);
+        let texts = names.chain(&file.quiet).chain(&file.worst).map(Text::span);
+        let others = [
+            file.components.as_ref().map(|key| key.span()),
+            file.burst.as_ref().map(|key| key.span()),
+            file.having.as_ref().map(|key| key.span()),
+        ];
+        texts.chain(others.into_iter().flatten()).next()
+    }
+}
+
+impl Burst {
+    fn compile(burst: &syntax::Burst, fact: &Scope) -> Result<Self, Mistake> {
+        const MOST: usize = 1000;
+        if !(2..=MOST).contains(&*burst.at_least) {
+            return Err(Mistake::new(burst.at_least.span(), format!("a burst is from 2 to {MOST} matches")));
+        }
+        Ok(Self {
+            at_least: *burst.at_least,
+            distinct: burst.distinct.as_ref().map(|name| fact.slot(name)).transpose()?,
+            within: duration(&burst.within, fact)?,
+        })
+    }
+}
+
+impl Related {
+    fn compile(
+        name: &Text,
+        written: &syntax::Related,
+        (fact, finding): (&Scope, &mut Scope),
+        kinds: &[Kind],
+        checking: Checking,
+    ) -> Result<Self, Mistake> {
+        let kind = kind::find(kinds, &written.on)?;
+        let wrong = |message: &str| Err(Mistake::new(name.span(), message));
+        if kinds[kind].domain != Domain::Log {
+            return wrong("a related fact must come from a log");
+        }
+        if written.before.is_none() && written.after.is_none() {
+            return wrong("a related fact needs a window: `before`, `after` or both, such as after = \"10m\"");
+        }
+        if written.recovers && (written.before.is_some() || written.expect.is_some()) {
+            return wrong("`recovers` goes with `after` alone, and not with `expect`");
+        }
+        let there = Scope { fields: kinds[kind].scope.fields.clone(), params: fact.params.clone() };
+        let start = add_name(finding, name, Type::Bool)?;
+        finding.push(format!("{}.delay", **name), Type::Duration);
+        finding.fields.extend(there.fields.iter().map(|(field, kind)| (format!("{}.{field}", **name), *kind)));
+        let window = |text: &Option<Text>| text.as_ref().map(|text| duration(text, fact)).transpose();
+        let slots = |scope: &Scope| written.same.iter().map(|name| scope.slot(name)).collect::<Result<_, _>>();
+        Ok(Self {
+            kind,
+            condition: Condition::compile_optional(written.condition.as_ref(), &there, checking)?,
+            same_here: slots(fact)?,
+            same_there: slots(&there)?,
+            before: window(&written.before)?,
+            after: window(&written.after)?,
+            expect: written.expect.as_deref().copied(),
+            recovers: written.recovers,
+            label: None,
+            slots: start..finding.fields.len(),
+        })
+    }
+}
+
+fn add_name(scope: &mut Scope, name: &Text, kind: Type) -> Result<Slot, Mistake> {
+    if scope.find(name).is_some() || scope.param(name).is_some() {
+        return Err(Mistake::new(name.span(), format!("the name `{}` is taken", **name)).help("choose another"));
+    }
+    Ok(scope.push(name.as_str(), kind))
+}
+
+fn ordered_slot(name: &Text, scope: &Scope) -> Result<Slot, Mistake> {
+    match scope.field(name, name.span())? {
+        (slot, kind) if kind.is_ordered() || kind == Type::Bool => Ok(slot),
+        (_, kind) => Err(Mistake::new(name.span(), format!("a field of the type {} has no worst value", kind.name()))
+            .help(format!("give it a type, as in types.{} = \"duration\"", **name))),
+    }
+}
+
+/// A duration as written, or a parameter that holds one.
+fn duration(text: &Text, scope: &Scope) -> Result<Micros, Mistake> {
+    let param = text.strip_prefix('{').and_then(|rest| scope.param(rest.strip_suffix('}')?));
+    let micros = match param {
+        Some((crate::fact::Value::Duration(micros), _)) => Some(*micros),
+        _ => parse_duration(text.as_bytes()),
+    };
+    micros.filter(|micros| *micros >= 0).ok_or_else(|| {
+        Mistake::new(text.span(), format!("`{}` is not a duration", **text))
+            .help("write one such as 500ms, 30s or 1h30m")
+    })
+}
