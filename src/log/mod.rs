@@ -1,3 +1,26 @@
 //! Logs: from bytes to records. Knows nothing of rules.
+//!
+//! `chunk` cuts the input where no record is split, `line` and `wrapper` strip what collectors and
+//! terminals added, `record` joins lines, and `format` reads what the component itself wrote.
 
-pub const SCHEMAS: &[crate::fact::Schema] = &[];
+mod chunk;
+mod clock;
+mod format;
+mod json;
+mod layout;
+mod line;
+mod locate;
+mod message;
+mod record;
+mod stamp;
+mod text;
+mod utf16;
+mod wrapper;
+
+pub use chunk::{Chunk, Chunker, Pace};
+pub use clock::{Calendar, Clock, Frame, time_of_day, years_towards};
+pub use format::{Format, Level, REQUEST, REQUEST_TOOK, SCHEMAS, Supplied};
+pub use locate::{Cursor, Extent, Locator, Whereabouts};
+pub use message::Message;
+pub use record::{Item, Record};
+pub use stamp::Stamp;

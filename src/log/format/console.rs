@@ -1,0 +1,76 @@
+//! Formats for people: a time, a level, and a message.
+//!
+//! - capnslog: `2020-01-02 15:04:05.000000 W | wal: message`
+//! - raft and gRPC in etcd 3.4: `raft2020/01/02 15:04:05 INFO: message`
+//! - zap's console form: `TIME<tab>ERROR<tab>logger<tab>message<tab>{"key": "value"}`
+//! - logrus on a terminal: `WARN[0012] message  key=value`
+
+use super::{Format, Header, Level, structured};
+use crate::log::message::{Key, Parts};
+use crate::log::stamp;
+use crate::log::text::{has_at, skip_while};
+
+pub fn header(line: &[u8], start: usize) -> Option<Header> {
+    let at = start + if has_at(line, start, b"raft") { 4 } else { 0 };
+    let (stamp, time_end) = stamp::dated(line, at).or_else(|| {
+        let end = skip_while(line, at, |byte| byte.is_ascii_digit() || matches!(byte, b'.' | b'e' | b'+'));
+        Some((stamp::any(&line[at..end])?, end))
+    })?;
+    let word = skip_while(line, time_end, |byte| matches!(byte, b' ' | b'\t'));
+    let word_end = skip_while(line, word, |byte| byte.is_ascii_alphabetic());
+    let mut header =
+        Header { format: Format::Console, stamp: Some(stamp), lead: at..time_end, start, ..Header::default() };
+    if word_end == word + 1 && has_at(line, word_end, b" | ") {
+        header.level = Some(match line[word] {
+            b'C' => Level::Fatal,
+            b'E' => Level::Error,
+            b'W' => Level::Warning,
+            b'N' | b'I' => Level::Info,
+            _ => Level::Debug,
+        });
+        let package_end =
+            skip_while(line, word_end + 3, |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'/');
+        header.body = if has_at(line, package_end, b": ") { package_end + 2 } else { word_end + 3 };
+        return Some(header);
+    }
+    // `TIME Error: …` is a wrapper's time in front of a bare line.
+    let is_level = line.get(word_end) == Some(&b'\t') || line[word..word_end].iter().all(u8::is_ascii_uppercase);
+    header.level = Some(Level::parse(&line[word..word_end]).filter(|_| is_level && word > time_end)?);
+    header.body = skip_while(line, word_end, |byte| matches!(byte, b':' | b' ' | b'\t'));
+    Some(header)
+}
+
+pub fn terminal_header(line: &[u8], start: usize) -> Option<Header> {
+    let level = Level::parse(line.get(start..start + 4).filter(|_| has_at(line, start + 4, b"["))?)?;
+    let close = start + memchr::memchr(b']', &line[start..line.len().min(start + 48)])?;
+    Some(Header {
+        format: Format::Console,
+        level: Some(level),
+        stamp: stamp::dated(line, start + 5).map(|(stamp, _)| stamp),
+        lead: start..close + 1,
+        caller: 0..0,
+        start,
+        body: skip_while(line, close + 1, |byte| byte == b' '),
+    })
+}
+
+pub fn parts(raw: &[u8], body: usize) -> Parts {
+    let line_end = memchr::memchr(b'\n', &raw[body..]).map_or(raw.len(), |at| body + at);
+    // A paste may have turned the tabs into spaces.
+    let fields = memchr::memmem::find_iter(&raw[body..line_end], b"{\"").map(|at| body + at);
+    let fields = fields.into_iter().find(|at| raw[at - 1].is_ascii_whitespace() && raw[..line_end].ends_with(b"}"));
+    let mut parts = fields.map_or_else(Parts::default, |at| structured::parts(&raw[..line_end], at));
+    if !parts.message.is_empty() {
+        parts.pairs.push((Key::Given("message"), parts.message.clone()));
+    }
+    let end = body + raw[body..fields.unwrap_or(line_end)].trim_ascii_end().len();
+    let start = memchr::memrchr(b'\t', &raw[body..end]).map_or(body, |at| body + at + 1);
+    parts.message = start..end;
+    if start > body {
+        parts.pairs.push((Key::Given("logger"), body..start - 1));
+    }
+    if line_end < raw.len() {
+        parts.pairs.push((Key::Given("stacktrace"), line_end + 1..raw.len()));
+    }
+    parts
+}

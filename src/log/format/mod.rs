@@ -1,0 +1,176 @@
+//! What components write: a file for each format.
+
+pub mod audit;
+mod console;
+pub mod klog;
+mod logfmt;
+mod plain;
+mod request;
+mod structured;
+pub mod trace;
+
+use std::ops::Range;
+
+pub use request::TOOK as REQUEST_TOOK;
+
+use super::message::{Key, Message, Parts};
+use super::record::Record;
+use super::stamp::Stamp;
+use super::text::Text;
+use crate::fact::{Field, Schema, Span};
+
+/// The kinds of fact that need more structure than a pattern can see.
+pub const SCHEMAS: &[Schema] = &[trace::TRACE, trace::STEP, request::REQUEST];
+const TRACE: usize = 0;
+const STEP: usize = 1;
+pub const REQUEST: usize = 2;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    Klog,
+    /// klog's JSON, zap and their like.
+    Json,
+    Audit,
+    /// capnslog, zap's console form, and logrus on a terminal.
+    Console,
+    Logfmt,
+    Panic,
+    #[default]
+    Plain,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    Debug,
+    Info,
+    Warning,
+    Error,
+    Fatal,
+}
+
+/// What the start of a line says. Every line is read this far, and few any further.
+#[derive(Clone, Debug, Default)]
+pub struct Header {
+    pub format: Format,
+    pub level: Option<Level>,
+    pub stamp: Option<Stamp>,
+    /// The level and time.
+    pub lead: Range<usize>,
+    pub caller: Range<usize>,
+    /// Where the record starts. Anything before that is a prefix that no wrapper explains.
+    pub start: usize,
+    /// Where the message starts.
+    pub body: usize,
+}
+
+/// A fact of one of the `SCHEMAS`, without the fields that every log fact has.
+pub struct Supplied {
+    pub schema: usize,
+    pub span: Span,
+    pub fields: Vec<Field>,
+}
+
+impl Header {
+    /// Reads a header that starts exactly at `at`.
+    pub fn at(line: &[u8], at: usize) -> Option<Self> {
+        match line.get(at)? {
+            b'{' => structured::header(line, at),
+            b't' | b'l' => logfmt::header(line, at),
+            b'0'..=b'9' | b'r' => console::header(line, at),
+            _ => klog::header(line, at).or_else(|| console::terminal_header(line, at)),
+        }
+    }
+
+    /// Looks for a header behind a prefix that no wrapper explains.
+    pub fn behind_prefix(line: &[u8]) -> Option<Self> {
+        const LONGEST_PREFIX: usize = 200;
+        let is_boundary = |byte: u8| !byte.is_ascii_alphanumeric() && !matches!(byte, b'\\' | b'.' | b'/');
+        let pairs = line[..line.len().min(LONGEST_PREFIX)].windows(2).enumerate();
+        let starts = pairs.filter(|(_, pair)| {
+            is_boundary(pair[0]) && matches!(pair[1], b'I' | b'W' | b'E' | b'F' | b'{' | b't' | b'2')
+        });
+        starts.filter_map(|(at, _)| Self::at(line, at + 1)).find(|header| header.stamp.is_some())
+    }
+
+    pub fn plain(line: &[u8]) -> Self {
+        plain::header(line)
+    }
+
+    pub fn message(&self, raw: &Text) -> Message {
+        let mut parts = match self.format {
+            Format::Klog => klog::parts(raw, self.body),
+            Format::Json => structured::parts(raw, self.start),
+            Format::Audit => audit::parts(raw, self.start),
+            Format::Console => console::parts(raw, self.body),
+            Format::Logfmt => logfmt::parts(raw, self.start),
+            Format::Panic | Format::Plain => plain::parts(raw, self.body),
+        };
+        if self.start > 0 {
+            parts.pairs.push((Key::Given("prefix"), 0..self.start));
+        }
+        Message::new(raw, &parts)
+    }
+}
+
+impl Record<'_> {
+    pub fn is_trace(&self) -> bool {
+        self.body().starts_with(b"Trace[")
+    }
+
+    /// The time that a request took, if this record is the log of one. Builds nothing.
+    pub fn request_latency(&self) -> Option<f64> {
+        match self.header.format {
+            Format::Audit => audit::latency(&self.text, self.header.start),
+            _ => request::latency(self.body()),
+        }
+        .map(|micros| micros as f64)
+    }
+
+    pub fn trace_facts(&self, message: &Message) -> Vec<Supplied> {
+        trace::facts(message)
+    }
+
+    pub fn request_fact(&self, message: &Message) -> Option<Supplied> {
+        request::fact(message, self.header.format, self.request_latency()?)
+    }
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Debug => "debug",
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+            Self::Fatal => "fatal",
+        }
+    }
+
+    /// Reads a level's name in any case, or the four letters that logrus keeps of it.
+    pub fn parse(name: &[u8]) -> Option<Self> {
+        let mut lower = [0; 8];
+        let lower = lower.get_mut(..name.len())?;
+        lower.copy_from_slice(name);
+        lower.make_ascii_lowercase();
+        Some(match &*lower {
+            b"trace" | b"trac" | b"debug" | b"debu" => Self::Debug,
+            b"info" | b"notice" => Self::Info,
+            b"warn" | b"warning" => Self::Warning,
+            b"error" | b"erro" | b"dpanic" => Self::Error,
+            b"fatal" | b"fata" | b"panic" | b"pani" | b"critical" => Self::Fatal,
+            _ => return None,
+        })
+    }
+}
+
+/// The file name in `dir/file.go:12`, which starts at `start`.
+fn caller_range(line: &[u8], range: Range<usize>) -> Range<usize> {
+    let start = memchr::memrchr(b'/', &line[range.clone()]).map_or(range.start, |at| range.start + at + 1);
+    start..memchr::memchr(b':', &line[start..range.end]).map_or(range.end, |at| start + at)
+}
+
+impl Parts {
+    fn only(message: Range<usize>) -> Self {
+        Self { message, ..Self::default() }
+    }
+}

@@ -1,0 +1,108 @@
+//! Finished requests: the API server's `"HTTP"` lines, and audit events.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
+use super::{Format, Supplied};
+use crate::fact::{Field, Micros, Schema, Type, Value, parse_duration};
+use crate::log::json::Json;
+use crate::log::message::Message;
+use crate::log::text::skip_while;
+
+pub const REQUEST: Schema = Schema {
+    name: "request",
+    about: "A finished request, from an audit event or from an `\"HTTP\"` line (`-v=3`).",
+    fields: &[
+        ("took", Type::Duration, "from its arrival to the end of the response"),
+        ("via", Type::Text, "`audit` or `http`"),
+        ("verb", Type::Text, "as the record has it: `list` in an audit event, `LIST` or `GET` in a log"),
+        ("object", Type::Text, "the URL"),
+        ("resource", Type::Text, "the kind of resource, such as `pods`"),
+        ("user", Type::Text, "who asked; audit events only"),
+        ("user_agent", Type::Text, "the client's name, without its version"),
+        ("code", Type::Number, "the HTTP status"),
+        ("storage_took", Type::Duration, "the time in etcd, where an audit event gives it"),
+        ("queue_took", Type::Duration, "the time in a priority-and-fairness queue, likewise"),
+        (
+            "webhook_took",
+            Type::Duration,
+            "the time in mutating or in validating webhooks, whichever is longer, likewise",
+        ),
+        ("webhook", Type::Text, "the mutating webhook that took that time, if only one was called"),
+    ],
+};
+
+/// The place of `took` among the fields above.
+pub const TOOK: usize = 0;
+
+/// Reads the latency of an `"HTTP"` line, in text or JSON, without decoding the line.
+pub fn latency(body: &[u8]) -> Option<Micros> {
+    static KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new("latency"));
+    if !body.starts_with(b"\"HTTP\" ") && !body.starts_with(b"HTTP\",") {
+        return None;
+    }
+    KEY.find_iter(body).find_map(|key| {
+        let value = body[key + "latency".len()..].strip_prefix(b"=\"").or(body[key..].strip_prefix(b"latency\":\""))?;
+        parse_duration(&value[..skip_while(value, 0, |byte| byte != b'"')])
+            .filter(|_| matches!(body[key - 1], b' ' | b'"'))
+    })
+}
+
+pub fn fact(message: &Message, format: Format, took: f64) -> Option<Supplied> {
+    let field = |key, kind| message.value(key).map(|range| message.field(range, kind)).unwrap_or_default();
+    let text = |range: Option<Range<usize>>| range.map(|range| message.field(range, Type::Text)).unwrap_or_default();
+    let url = message.value("URI")?;
+    let span = message.text.span(message.value("latency").unwrap_or(url.clone()));
+    let (mutating, validating) = (field("mutatingLatency", Type::Duration), field("validatingLatency", Type::Duration));
+    let size = |field: &Field| field.value.as_ref().and_then(Value::magnitude);
+    let (webhook_took, webhook) = match size(&mutating) >= size(&validating) {
+        true => (mutating, text(only_mutating_webhook(message))),
+        false => (validating, Field::default()),
+    };
+    let fields = vec![
+        Field::new(Value::Duration(took as Micros), span),
+        Field::derived(if format == Format::Audit { "audit" } else { "http" }),
+        field("verb", Type::Text),
+        field("URI", Type::Text),
+        text(message.value("resource").or_else(|| resource_in_url(&message.text, url))),
+        field("user", Type::Text),
+        text(message.value("userAgent").map(|range| client_name(&message.text, range))),
+        field("resp", Type::Number),
+        field("etcdLatency", Type::Duration),
+        field("queueLatency", Type::Duration),
+        webhook_took,
+        webhook,
+    ];
+    Some(Supplied { schema: super::REQUEST, span, fields })
+}
+
+fn only_mutating_webhook(message: &Message) -> Option<Range<usize>> {
+    let first = message.value("mutation")?;
+    let is_only = memchr::memmem::find(&message.text[first.end..], b"\nmutation=").is_none();
+    Some(Json::root(&message.text[..first.end], first.start).get("webhook").filter(|_| is_only)?.inner())
+}
+
+/// `kubelet` in `kubelet/v1.28.13 (linux/amd64)`.
+pub fn client_name(text: &[u8], range: Range<usize>) -> Range<usize> {
+    range.start..skip_while(&text[..range.end], range.start, |byte| !matches!(byte, b'/' | b' '))
+}
+
+/// `pods` in `/api/v1/namespaces/shop/pods/web?timeout=5s`.
+pub fn resource_in_url(text: &[u8], url: Range<usize>) -> Option<Range<usize>> {
+    let path = &text[url.start..skip_while(&text[..url.end], url.start, |byte| byte != b'?')];
+    let mut start = url.start;
+    let segments = path.split(|byte| *byte == b'/').map(|segment| {
+        start += segment.len() + 1;
+        start - segment.len() - 1..start - 1
+    });
+    let segments: Vec<_> = segments.take(7).collect();
+    let first = match &text[segments.get(1)?.clone()] {
+        b"api" => 3,
+        b"apis" => 4,
+        _ => return None,
+    };
+    let namespaced = &text[segments.get(first)?.clone()] == b"namespaces";
+    segments.get(first + 2).filter(|_| namespaced).or(segments.get(first)).cloned()
+}

@@ -1,0 +1,219 @@
+//! From the bytes of a chunk to unwrapped lines.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem::{self, Finder};
+
+use super::format::{Format, Header, klog, trace};
+use super::layout::{Layout, Order, Wrap};
+use super::stamp::Stamp;
+use super::text::{Text, has_at, skip_while};
+use super::wrapper::{self, Wrapping, document};
+
+/// A klog line longer than this is searched for further records, even in a log that has newlines.
+const SUSPICIOUS_LENGTH: usize = 4096;
+
+/// The bytes to read, and what is known of their surroundings.
+#[derive(Clone, Copy)]
+pub struct Window<'a> {
+    pub bytes: &'a [u8],
+    pub layout: &'a Layout,
+    pub starts_mid_line: bool,
+    pub ends_mid_line: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Line<'a> {
+    pub text: Text<'a>,
+    pub header: Header,
+    pub wrapping: Wrapping,
+    pub role: Role,
+    /// In the chunk, with its wrappers.
+    pub extent: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    Starts,
+    /// It is indented, or part of a stack or a trace.
+    Continues,
+    /// Bare text: the rest of a klog record just above it, or else a record of its own.
+    #[default]
+    Either,
+}
+
+impl<'a> Window<'a> {
+    pub fn lines(self, emit: &mut impl FnMut(Line<'a>)) {
+        if self.layout.order == Order::AsWritten {
+            return self.lines_as_written(emit);
+        }
+        let mut lines = Vec::new();
+        self.lines_as_written(&mut |line| lines.push(line));
+        put_in_order(lines).for_each(emit);
+    }
+
+    pub fn lines_as_written(self, emit: &mut impl FnMut(Line<'a>)) {
+        // The unfinished line of stderr, and of stdout.
+        let mut unfinished: [Option<Line<'a>>; 2] = [None, None];
+        self.raw_lines(&mut |text, wrapping, extent| {
+            let mut line = Line::new(text, wrapping, extent, self.layout.columns);
+            let slot = &mut unfinished[usize::from(line.wrapping.is_stdout)];
+            let is_partial = line.wrapping.is_partial;
+            if let Some(mut first) = slot.take() {
+                first.append(b"", &line);
+                line = if is_partial { first } else { Line::new(first.text, first.wrapping, first.extent, 0) };
+            }
+            if is_partial { *slot = Some(line) } else { emit(line) }
+        });
+        unfinished.into_iter().flatten().for_each(emit);
+    }
+
+    fn raw_lines(self, emit: &mut impl FnMut(Text<'a>, Wrapping, Range<usize>)) {
+        let bytes = self.bytes;
+        if self.layout.is_document {
+            return document::entries(bytes, &mut |text, wrapping| emit(text, wrapping, 0..bytes.len()));
+        }
+        let has_colour = memchr::memchr(0x1b, bytes).is_some();
+        let mut emit = |mut text: Text<'a>, extent| {
+            if has_colour {
+                wrapper::strip_colour(&mut text);
+            }
+            emit(text, Wrapping::default(), extent);
+        };
+        let mut physical = physical_lines(bytes).peekable();
+        while let Some(range) = physical.next() {
+            let line = &bytes[range.clone()];
+            let is_cut = range.start == 0 && self.starts_mid_line || range.end == bytes.len() && self.ends_mid_line;
+            if is_cut || self.layout.is_flat || line.len() > SUSPICIOUS_LENGTH && klog::header(line, 0).is_some() {
+                let mut start = range.start;
+                for next in inner_starts(line).into_iter().map(|at| range.start + at).chain([range.end]) {
+                    let end = start + bytes[start..next].trim_ascii_end().len();
+                    emit(Text::borrowed(bytes, start..end), start..next);
+                    start = next;
+                }
+                continue;
+            }
+            let (mut text, mut last) = (Text::borrowed(bytes, range.clone()), range.clone());
+            while let Some(wrap) = self.layout.wrap
+                && let Some(next) = physical.next_if(|next| wrap.joins(&bytes[last.clone()], &bytes[next.clone()]))
+            {
+                text.copy(&Text::borrowed(bytes, next.clone()), 0..next.len());
+                last = next;
+            }
+            emit(text, range.start..last.end);
+        }
+    }
+}
+
+impl<'a> Line<'a> {
+    pub fn new(mut text: Text<'a>, mut wrapping: Wrapping, extent: Range<usize>, columns: usize) -> Self {
+        let (header, role) = match wrapper::unwrap(&mut text, &mut wrapping, columns) {
+            // An indented line of a multi-line value may quote a record.
+            Some(header) if !text.starts_with(b"\t") => (header, Role::Starts),
+            _ => bare(&mut text, wrapping.is_entry),
+        };
+        Self { text, header, wrapping, role, extent }
+    }
+
+    pub fn append(&mut self, separator: &[u8], next: &Line) {
+        self.text.push(separator);
+        self.text.copy(&next.text, 0..next.text.len());
+        self.extent.end = next.extent.end;
+    }
+}
+
+fn bare(text: &mut Text, is_entry: bool) -> (Header, Role) {
+    static TRACE: LazyLock<Finder> = LazyLock::new(|| Finder::new("Trace["));
+    if let Some(at) = TRACE.find(&text[..text.len().min(200)]).filter(|at| trace::tag(&text[*at..]).is_some()) {
+        text.skip(at);
+        return (Header::default(), if trace::is_root(text) { Role::Starts } else { Role::Continues });
+    }
+    let header = Header::plain(text);
+    let is_continuation = match text.first() {
+        None | Some(b' ' | b'\t' | b',' | b'}' | b']' | b')' | b'>') => true,
+        Some(b'[') => [b"[+]".as_slice(), b"[-]", b"[signal "].iter().any(|start| text.starts_with(start)),
+        _ => is_stack_frame(text),
+    };
+    let role = match header.level.is_some() || header.body > 0 || is_entry {
+        true => Role::Starts,
+        false if is_continuation => Role::Continues,
+        false => Role::Either,
+    };
+    (header, role)
+}
+
+/// `goroutine 7 [running]:`, `created by …`, or a function such as `main.run(0x1)`.
+fn is_stack_frame(line: &[u8]) -> bool {
+    let name = &line[..skip_while(line, 0, |byte| !matches!(byte, b' ' | b'(' | b':' | b'=' | b'"'))];
+    let is_function = name.len() == line.len() || has_at(line, name.len(), b"(") && !line.ends_with(b".");
+    line.starts_with(b"goroutine ")
+        || line.starts_with(b"created by ")
+        || is_function && (name.contains(&b'.') || name == b"panic")
+}
+
+/// Each line, without its line ending.
+pub fn physical_lines(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let mut start = 0;
+    let unfinished = bytes.last().filter(|last| **last != b'\n').map(|_| bytes.len());
+    memchr::memchr_iter(b'\n', bytes).chain(unfinished).map(move |newline| {
+        let line = std::mem::replace(&mut start, newline + 1)..newline;
+        line.start..line.end - bytes[line].iter().rev().take_while(|byte| **byte == b'\r').count()
+    })
+}
+
+/// Where further records start in a line that may have lost its newlines.
+pub fn inner_starts(line: &[u8]) -> Vec<usize> {
+    static OBJECT: LazyLock<Finder> = LazyLock::new(|| Finder::new(" {\""));
+    static LEVEL: LazyLock<Finder> = LazyLock::new(|| Finder::new(" | "));
+    const CAPNSLOG_TIME: usize = "2020-01-02 15:04:05.000000 W".len();
+    let objects = OBJECT.find_iter(line).map(|at| at + 1);
+    let objects = objects.filter(|at| {
+        [b"{\"level\":".as_slice(), b"{\"ts\":", b"{\"kind\":\"Event\""].iter().any(|key| has_at(line, *at, key))
+    });
+    let capnslog = LEVEL.find_iter(line).filter_map(|at| at.checked_sub(CAPNSLOG_TIME));
+    let capnslog =
+        capnslog.filter(|at| *at > 0 && Header::at(line, *at).is_some_and(|header| header.format == Format::Console));
+    let mut starts: Vec<_> = klog::inner_starts(line).chain(objects).chain(capnslog).collect();
+    starts.sort_unstable();
+    starts.dedup();
+    starts
+}
+
+/// Puts an export that is newest first, or unsorted, in time order.
+fn put_in_order(lines: Vec<Line>) -> impl Iterator<Item = Line> {
+    // A line without a wrapper's time belongs to the entry above it, unless no line has one.
+    let has_times = lines.iter().any(|line| line.wrapping.stamp.is_some());
+    let mut entries: Vec<(Option<i64>, Vec<Line>)> = Vec::new();
+    for line in lines {
+        match (line.wrapping.stamp.map(Stamp::rank), entries.last_mut()) {
+            (None, Some((_, entry))) if has_times => entry.push(line),
+            (time, _) => entries.push((time, vec![line])),
+        }
+    }
+    let steps = entries.iter().zip(entries.iter().skip(1)).map(|(earlier, later)| later.0.cmp(&earlier.0) as i64);
+    if steps.sum::<i64>() < 0 || !has_times {
+        entries.reverse();
+    }
+    entries.sort_by_key(|(time, _)| *time);
+    entries.into_iter().flat_map(|(_, entry)| entry)
+}
+
+impl Wrap {
+    fn joins(self, line: &[u8], next: &[u8]) -> bool {
+        let was_broken = match self {
+            Self::AtColumn(width) => line.len() >= width && String::from_utf8_lossy(line).chars().count() == width,
+            Self::AfterSpace(width) => line.ends_with(b" ") || line.len() == width,
+        };
+        was_broken && !starts_anew(next)
+    }
+}
+
+/// Whether a physical line is plainly not the rest of the one above.
+pub fn starts_anew(line: &[u8]) -> bool {
+    let line = Line::new(Text::borrowed(line, 0..line.len()), Wrapping::default(), 0..0, 0);
+    line.role == Role::Starts && line.header.start == 0
+        || line.wrapping.stamp.is_some()
+        || line.text.is_empty()
+        || memmem::find(&line.text[..line.text.len().min(6)], b"Trace[").is_some()
+}

@@ -1,0 +1,138 @@
+//! From a span in a chunk to a label in the file as given.
+
+use crate::fact::Span;
+use crate::finding::{Excerpt, Label, Position};
+
+/// The longest that a label may be. A label also stops at the end of its line.
+const LONGEST_LABEL: usize = 1000;
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+/// A place in a file. All three count from 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cursor {
+    line: u64,
+    column: u64,
+    byte: u64,
+}
+
+/// How far some text moves a cursor. Workers measure their chunks, so that the reducer need not.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extent(Cursor);
+
+/// What a label needs to know of its record.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Whereabouts {
+    /// The record's level and time.
+    pub lead: Span,
+    /// A part of the record that must never be shown, such as the body of an audited request.
+    pub private: Option<Span>,
+}
+
+pub struct Locator<'a> {
+    bytes: &'a [u8],
+    path: &'a str,
+    is_utf16: bool,
+    start: Cursor,
+    /// The last place that was looked up. Labels come nearly in order, so counting resumes there.
+    last: (usize, Cursor),
+}
+
+impl Extent {
+    pub fn of(bytes: &[u8], is_utf16: bool) -> Self {
+        let last_line = memchr::memrchr(b'\n', bytes).map_or(bytes, |at| &bytes[at + 1..]);
+        // A character of four bytes is two units of UTF-16; every other is one.
+        let units = || characters(bytes) + bytes.iter().filter(|byte| **byte >= 0xf0).count() as u64;
+        Self(Cursor {
+            line: memchr::memchr_iter(b'\n', bytes).count() as u64,
+            column: characters(last_line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(last_line)),
+            byte: if is_utf16 { 2 * units() } else { bytes.len() as u64 },
+        })
+    }
+}
+
+impl Cursor {
+    pub fn after(self, Extent(step): Extent) -> Self {
+        let column = if step.line == 0 { self.column + step.column } else { step.column };
+        Self { line: self.line + step.line, column, byte: self.byte + step.byte }
+    }
+}
+
+impl<'a> Locator<'a> {
+    pub fn new(bytes: &'a [u8], path: &'a str, start: Cursor, is_utf16: bool) -> Self {
+        Self { bytes, path, is_utf16, start, last: (0, start) }
+    }
+
+    pub fn label(&mut self, span: Span, record: Whereabouts) -> Label {
+        let start = (span.start as usize).min(self.bytes.len().saturating_sub(1));
+        let (from, to) = match record.private {
+            Some(private) if start < private.start as usize => (0, private.start as usize),
+            Some(private) if start >= private.end as usize => (private.end as usize, self.bytes.len()),
+            _ => (0, self.bytes.len()),
+        };
+        let to = to.min(self.bytes.len());
+        let mut end = (span.end as usize).clamp(start + 1, start + LONGEST_LABEL).min(to);
+        end = memchr::memchr2(b'\n', b'\r', &self.bytes[start..end]).map_or(end, |at| start + at.max(1));
+        while end < to && self.bytes[end] & 0xc0 == 0x80 && end < start + LONGEST_LABEL + 3 {
+            end += 1;
+        }
+
+        let first = self.seek(start);
+        let Extent(size) = Extent::of(&self.bytes[start..end], self.is_utf16);
+        let mut excerpt = Excerpt::new(&self.bytes[from..to], start - from..end - from);
+        excerpt.cut_before =
+            excerpt.cut_before || excerpt.text[..excerpt.marked.start].chars().count() < first.column as usize;
+        excerpt.cut_after |= to < self.bytes.len();
+        let lead = self.bytes.get(record.lead.start as usize..record.lead.end as usize).unwrap_or_default();
+        if self.bytes.get(record.lead.end as usize..start).is_some_and(|between| !between.contains(&b'\n')) {
+            excerpt.lead = String::from_utf8_lossy(lead).into_owned();
+        }
+        let position = Position {
+            line: first.line + 1,
+            column: first.column + 1,
+            end_line: first.line + 1,
+            end_column: first.column + size.column.max(1) + 1,
+            byte_start: first.byte,
+            byte_end: first.byte + size.byte,
+        };
+        Label { primary: false, path: self.path.to_owned(), message: String::new(), position, excerpt }
+    }
+
+    fn seek(&mut self, to: usize) -> Cursor {
+        let (from, cursor) = self.last;
+        let found = if to >= from {
+            cursor.after(Extent::of(&self.bytes[from..to], self.is_utf16))
+        } else {
+            let Extent(back) = Extent::of(&self.bytes[to..from], self.is_utf16);
+            let column = match (back.line, memchr::memrchr(b'\n', &self.bytes[..to * usize::from(back.line > 0)])) {
+                (0, _) => cursor.column.saturating_sub(back.column),
+                (_, Some(newline)) => Extent::of(&self.bytes[newline..to], false).0.column,
+                (_, None) => self.start.after(Extent::of(&self.bytes[..to], false)).column,
+            };
+            Cursor { line: cursor.line - back.line, column, byte: cursor.byte - back.byte }
+        };
+        self.last = (to, found);
+        found
+    }
+}
+
+fn characters(bytes: &[u8]) -> u64 {
+    // Summing in bytes lets the compiler use vector instructions.
+    let block = |block: &[u8]| block.iter().fold(0u8, |sum, byte| sum + u8::from(byte & 0xc0 != 0x80));
+    bytes.chunks(192).map(|bytes| u64::from(block(bytes))).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_characters_in_both_directions() {
+        let text = "\u{feff}é one\nπ two\nthree";
+        let mut locator = Locator::new(text.as_bytes(), "a.log", Cursor::default(), false);
+        for (word, line, column) in [("three", 3, 1), ("one", 1, 3), ("two", 2, 3), ("π", 2, 1)] {
+            let start = text.find(word).unwrap() as u32;
+            let position = locator.label(Span { file: 0, start, end: start + 2 }, Whereabouts::default()).position;
+            assert_eq!((position.line, position.column, position.byte_start), (line, column, start.into()), "{word}");
+        }
+    }
+}

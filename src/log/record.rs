@@ -1,0 +1,155 @@
+//! From lines to records: one log entry with its continuation lines.
+
+use std::ops::Range;
+
+use super::format::{Format, Header, Level, audit, trace};
+use super::line::{Line, Role, Window};
+use super::locate::Whereabouts;
+use super::message::Message;
+use super::stamp::Stamp;
+use super::text::Text;
+use super::wrapper::Wrapping;
+
+/// How many lines of other streams may come between two lines of one record.
+pub const LONGEST_GAP: usize = 6;
+/// How many lines of a klog record may be bare text. Further ones are records of their own.
+pub const BARE_REACH: usize = 16;
+
+pub enum Item<'r, 'a> {
+    Record(&'r Record<'a>),
+    /// `kubectl cluster-info dump` frames each container's log: its name, or `None` at its end.
+    Frame(Option<String>),
+}
+
+#[derive(Debug)]
+pub struct Record<'a> {
+    pub text: Text<'a>,
+    pub header: Header,
+    pub wrapping: Wrapping,
+    /// In the chunk, from its first line to its last.
+    pub extent: Range<usize>,
+    pub first_role: Role,
+    lines: usize,
+    /// The number of its latest line in the chunk.
+    latest: usize,
+}
+
+impl<'a> Window<'a> {
+    /// Gives the records of each stream in order.
+    pub fn records(self, emit: &mut impl FnMut(Item<'_, 'a>)) {
+        let mut open: Vec<Record<'a>> = Vec::new();
+        let mut number = 0;
+        self.lines(&mut |mut line| {
+            number += 1;
+            let frame = frame(&mut line);
+            let own = open.iter().position(|record| record.wrapping.stream == line.wrapping.stream);
+            match own.map(|index| &mut open[index]) {
+                Some(record) if record.takes(&line) => record.add(line, number),
+                _ if line.text.trim_ascii().is_empty() => {}
+                Some(record) => {
+                    emit(Item::Record(record));
+                    *record = Record::new(line, number);
+                }
+                None => open.push(Record::new(line, number)),
+            }
+            open.retain(|record| {
+                let stays = frame.is_none() && number - record.latest < LONGEST_GAP;
+                if !stays {
+                    emit(Item::Record(record));
+                }
+                stays
+            });
+            if let Some(name) = frame {
+                emit(Item::Frame(name));
+            }
+        });
+        open.iter().for_each(|record| emit(Item::Record(record)));
+    }
+}
+
+/// Takes a frame marker off the line. The closing one may follow an unfinished line.
+fn frame(line: &mut Line) -> Option<Option<String>> {
+    let inside = line.text.strip_suffix(b" ====")?;
+    let (kept, name) = match inside.strip_prefix(b"==== START logs for container ") {
+        Some(name) => {
+            let name = String::from_utf8_lossy(name);
+            (0, name.split_once(" of pod ").map(|(container, pod)| format!("{pod}/{container}")))
+        }
+        None => (memchr::memmem::rfind(inside, b"==== END logs for container ")?, None),
+    };
+    let mut text = std::mem::take(&mut line.text);
+    text.keep(0..kept);
+    *line = Line::new(text, std::mem::take(&mut line.wrapping), line.extent.clone(), 0);
+    Some(name)
+}
+
+impl<'a> Record<'a> {
+    fn new(Line { text, header, wrapping, role, extent }: Line<'a>, number: usize) -> Self {
+        Self { text, header, wrapping, extent, first_role: role, lines: 1, latest: number }
+    }
+
+    fn takes(&self, line: &Line) -> bool {
+        let format = self.header.format;
+        match (line.role, trace::tag(&line.text)) {
+            (Role::Starts, _) => false,
+            (_, Some(tag)) => self.body().starts_with(tag),
+            (Role::Continues, None) => {
+                matches!(format, Format::Klog | Format::Console | Format::Logfmt | Format::Panic)
+            }
+            (Role::Either, None) => {
+                let is_open =
+                    !self.text.ends_with(b"\"") && !self.text.ends_with(b" END") && !self.text.ends_with(b"\n");
+                format == Format::Klog && self.lines < BARE_REACH && is_open && !line.text.starts_with(b"```")
+            }
+        }
+    }
+
+    fn add(&mut self, line: Line, number: usize) {
+        // Bare text is most often a sentence that was wrapped, and a needle may span the break.
+        self.text.push(if line.role == Role::Either { b" " } else { b"\n" });
+        self.text.copy(&line.text, 0..line.text.len());
+        (self.extent.end, self.lines, self.latest) = (line.extent.end, self.lines + 1, number);
+    }
+
+    /// From the message on, with its quoting.
+    pub fn body(&self) -> &[u8] {
+        self.text.get(self.header.body..).unwrap_or_default()
+    }
+
+    pub fn level(&self) -> Option<Level> {
+        self.header.level.or(self.wrapping.level)
+    }
+
+    /// The source file that wrote it, without its folder or line.
+    pub fn caller(&self) -> &[u8] {
+        let caller = self.text.get(self.header.caller.clone()).unwrap_or_default();
+        let name = caller.rsplit(|byte| *byte == b'/').next().unwrap_or_default();
+        name.split(|byte| *byte == b':').next().unwrap_or_default()
+    }
+
+    pub fn stamp(&self) -> Option<Stamp> {
+        match (self.header.stamp, self.wrapping.stamp) {
+            (Some(own), Some(outer @ (Stamp::Wall { .. } | Stamp::Instant { .. }))) => Some(own.completed_by(outer)),
+            (Some(own), _) if self.is_trace() => {
+                Some(trace::start(self.body()).map_or(own, |start| own.completed_by(start)))
+            }
+            // The steps of a trace that lost its first line are more exact than a syslog prefix.
+            (None, Some(outer @ Stamp::Yearless { .. })) if self.is_trace() => {
+                Some(trace::last_step_time(self.body()).map_or(outer, |time| outer.at_time(time)))
+            }
+            (own, outer) => own.or(outer),
+        }
+    }
+
+    pub fn message(&self) -> Message {
+        self.header.message(&self.text)
+    }
+
+    pub fn whereabouts(&self) -> Whereabouts {
+        let private = (self.header.format == Format::Audit).then(|| audit::bodies(&self.text, self.header.start));
+        Whereabouts {
+            lead: self.text.span(self.header.lead.clone()),
+            private: private.flatten().map(|range| self.text.span(range)),
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Times as logs write them, which is often without a year or a zone.
+
+use jiff::civil::Date;
+
+use super::text::{has_at, skip_while};
+use crate::fact::{Micros, SECOND};
+
+pub const DAY: Micros = 86_400 * SECOND;
+const EPOCH: Date = Date::constant(1970, 1, 1);
+const MONTHS: [&[u8]; 12] =
+    [b"Jan", b"Feb", b"Mar", b"Apr", b"May", b"Jun", b"Jul", b"Aug", b"Sep", b"Oct", b"Nov", b"Dec"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stamp {
+    /// A wall clock's month, day and time of day.
+    Yearless { month: i8, day: i8, time: Micros },
+    /// A wall clock's reading, counted as if it were UTC, and its offset in seconds if that is known.
+    Wall { wall: Micros, zone: Option<i32> },
+    /// An instant, and the offset that it was written with.
+    Instant { utc: Micros, zone: i32 },
+}
+
+impl Stamp {
+    /// Completes a record's own time from another for the same record, such as its wrapper's.
+    ///
+    /// The record's own clock is kept: a CI job may print a log long after it was written.
+    pub fn completed_by(self, other: Self) -> Self {
+        const QUARTER_HOUR: Micros = 900 * SECOND;
+        let (reference, is_utc) = match other {
+            Self::Yearless { .. } => return self,
+            Self::Wall { wall, .. } => (wall, false),
+            Self::Instant { utc, .. } => (utc, true),
+        };
+        let wall = match self {
+            Self::Yearless { month, day, time } => latest_day(month, day, reference + 2 * DAY) + time,
+            Self::Wall { wall, zone: None } => wall,
+            _ => return self,
+        };
+        let offset = (wall - reference + QUARTER_HOUR / 2).div_euclid(QUARTER_HOUR) * QUARTER_HOUR;
+        let agrees = is_utc && offset.abs() <= 14 * 3600 * SECOND && (wall - reference - offset).abs() <= 2 * SECOND;
+        Self::Wall { wall, zone: agrees.then_some((offset / SECOND) as i32) }
+    }
+
+    /// The same day at another time.
+    pub fn at_time(self, time: Micros) -> Self {
+        match self {
+            Self::Yearless { month, day, .. } => Self::Yearless { month, day, time },
+            Self::Wall { wall, zone } => Self::Wall { wall: wall - wall.rem_euclid(DAY) + time, zone },
+            Self::Instant { utc, .. } => Self::Wall { wall: utc - utc.rem_euclid(DAY) + time, zone: None },
+        }
+    }
+
+    /// Orders stamps of the same kind.
+    pub fn rank(self) -> Micros {
+        match self {
+            Self::Yearless { month, day, time } => (i64::from(month) * 31 + i64::from(day)) * DAY + time,
+            Self::Wall { wall: time, .. } | Self::Instant { utc: time, .. } => time,
+        }
+    }
+}
+
+/// Midnight of a day. In a year without 29 February, that day runs into March.
+pub fn midnight(year: i16, month: i8, day: i8) -> Option<Micros> {
+    let first = Date::new(year, month, 1).ok()?.duration_since(EPOCH).as_secs() * SECOND;
+    (1..=31).contains(&day).then(|| first + i64::from(day - 1) * DAY)
+}
+
+pub fn year_of(time: Micros) -> i16 {
+    EPOCH.saturating_add(jiff::SignedDuration::from_micros(time)).year()
+}
+
+/// Midnight of the last such day that does not start after `limit`.
+pub fn latest_day(month: i8, day: i8, limit: Micros) -> Micros {
+    let year = year_of(limit);
+    let years = (year - 8..=year).rev().filter(|year| (month, day) != (2, 29) || Date::new(*year, 2, 29).is_ok());
+    years.filter_map(|year| midnight(year, month, day)).find(|start| *start <= limit).unwrap_or(limit)
+}
+
+pub fn number(bytes: &[u8], at: usize, digits: usize) -> Option<i64> {
+    let mut digits = bytes.get(at..at + digits)?.iter();
+    digits.try_fold(0, |sum, digit| digit.is_ascii_digit().then(|| sum * 10 + i64::from(digit - b'0')))
+}
+
+/// `01:56:12`, with any fraction. Gives the time of day, and where it ends.
+pub fn clock(bytes: &[u8], at: usize) -> Option<(Micros, usize)> {
+    if bytes.get(at + 2) != Some(&b':') || bytes.get(at + 5) != Some(&b':') {
+        return None;
+    }
+    let (hour, minute, second) = (number(bytes, at, 2)?, number(bytes, at + 3, 2)?, number(bytes, at + 6, 2)?);
+    let (fraction, end) = fraction(bytes, at + 8);
+    (hour < 24 && minute < 60 && second <= 60)
+        .then_some((((hour * 60 + minute) * 60 + second) * SECOND + fraction, end))
+}
+
+fn fraction(bytes: &[u8], at: usize) -> (Micros, usize) {
+    let end = skip_while(bytes, at + 1, |byte| byte.is_ascii_digit());
+    if !matches!(bytes.get(at), Some(b'.' | b',')) || end <= at + 1 {
+        return (0, at);
+    }
+    let digits = (end - at - 1).min(6);
+    (number(bytes, at + 1, digits).unwrap_or_default() * 10i64.pow(6 - digits as u32), end)
+}
+
+/// `2026-04-09T01:56:12.5+02:00`, also with slashes, a space for the `T`, or no zone.
+pub fn dated(bytes: &[u8], at: usize) -> Option<(Stamp, usize)> {
+    let [_, _, _, _, b'-' | b'/', _, _, b'-' | b'/', _, _, b'T' | b' '] = bytes.get(at..at + 11)? else {
+        return None;
+    };
+    let (time, end) = clock(bytes, at + 11)?;
+    let (year, month, day) = (number(bytes, at, 4)?, number(bytes, at + 5, 2)?, number(bytes, at + 8, 2)?);
+    let wall = midnight(year as i16, month as i8, day as i8).filter(|_| (1970..2200).contains(&year))? + time;
+    Some(match zone(bytes, end) {
+        Some((zone, end)) => (Stamp::Instant { utc: wall - i64::from(zone) * SECOND, zone }, end),
+        None => (Stamp::Wall { wall, zone: None }, end),
+    })
+}
+
+fn zone(bytes: &[u8], at: usize) -> Option<(i32, usize)> {
+    let sign = match bytes.get(at)? {
+        b'Z' => return Some((0, at + 1)),
+        b' ' if has_at(bytes, at, b" UTC ") => return Some((0, at + 4)),
+        b'+' => 1,
+        b'-' => -1,
+        _ => return None,
+    };
+    let minutes = at + 3 + usize::from(bytes.get(at + 3) == Some(&b':'));
+    let seconds = number(bytes, at + 1, 2).filter(|hours| *hours < 24)? * 3600 + number(bytes, minutes, 2)? * 60;
+    Some((sign * seconds as i32, minutes + 2))
+}
+
+/// A time since the epoch, whose size tells its unit; or a date. `text` holds nothing else.
+pub fn any(text: &[u8]) -> Option<Stamp> {
+    if let Some((stamp, _)) = dated(text, 0) {
+        return Some(stamp);
+    }
+    let digits = skip_while(text, 0, |byte| byte.is_ascii_digit());
+    let utc = match digits {
+        1 => (std::str::from_utf8(text).ok()?.parse::<f64>().ok().filter(|n| (1e9..7e9).contains(n))? * 1e6).round()
+            as i64,
+        10 => number(text, 0, 10)? * SECOND + fraction(text, 10).0,
+        13 => number(text, 0, 13)? * 1000 + fraction(text, 13).0 / 1000,
+        16 | 19 => number(text, 0, 16)?,
+        _ => return None,
+    };
+    Some(Stamp::Instant { utc, zone: 0 })
+}
+
+pub fn month(name: &[u8]) -> Option<i8> {
+    MONTHS.iter().position(|month| month.eq_ignore_ascii_case(name)).map(|index| index as i8 + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_one_instant_in_every_spelling() {
+        let spellings = [
+            "2026-04-09T01:56:12.5Z",
+            "2026-04-09T03:56:12.500000000+02:00",
+            "2026/04/08 20:56:12,5-0500",
+            "1775699772.5",
+            "1.7756997725e+09",
+            "1775699772500.0",
+            "1775699772500000000",
+        ];
+        for text in spellings {
+            assert_eq!(any(text.as_bytes()).map(Stamp::rank), Some(1_775_699_772_500_000), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_wrapper_gives_the_year_and_zone_across_new_year() {
+        let own = Stamp::Yearless { month: 1, day: 1, time: 1800 * SECOND };
+        let wall = midnight(2027, 1, 1).unwrap() + 1800 * SECOND;
+        assert_eq!(own.completed_by(any(b"2026-12-31T22:30:00.1Z").unwrap()), Stamp::Wall { wall, zone: Some(7200) });
+    }
+}

@@ -1,0 +1,213 @@
+//! Bytes that remember where in the chunk each of them came from.
+
+use std::borrow::Cow;
+use std::ops::{Deref, Range};
+
+use crate::fact::Span;
+
+/// A piece of a chunk, or text that was decoded and joined from several pieces.
+#[derive(Clone, Debug, Default)]
+pub struct Text<'a> {
+    bytes: Cow<'a, [u8]>,
+    /// The chunk offset of the first byte.
+    start: u32,
+    /// Each later place where the text jumps in the chunk: an offset in `bytes`, and its chunk offset.
+    jumps: Vec<(u32, u32)>,
+}
+
+/// How much quoting to undo.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unquoting {
+    /// One level, for a wrapper whose payload has quoting of its own.
+    Once,
+    /// Every level, since errors quote errors.
+    Fully,
+    /// Every level, with escaped line breaks turned into spaces.
+    OntoOneLine,
+}
+
+impl<'a> Text<'a> {
+    pub fn borrowed(chunk: &'a [u8], range: Range<usize>) -> Self {
+        Self { start: range.start as u32, bytes: Cow::Borrowed(&chunk[range]), jumps: Vec::new() }
+    }
+
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self { bytes: Cow::Owned(Vec::with_capacity(capacity)), start: 0, jumps: Vec::new() }
+    }
+
+    /// Drops everything outside `range`.
+    pub fn keep(&mut self, range: Range<usize>) {
+        if let Cow::Borrowed(bytes) = self.bytes {
+            self.start += range.start as u32;
+            self.bytes = Cow::Borrowed(&bytes[range]);
+        } else if range.start == 0 {
+            self.bytes.to_mut().truncate(range.end);
+            self.jumps.retain(|jump| (jump.0 as usize) < range.end);
+        } else {
+            let mut kept = Self::with_capacity(range.len());
+            kept.copy(self, range);
+            *self = kept;
+        }
+    }
+
+    pub fn skip(&mut self, count: usize) {
+        self.keep(count.min(self.len())..self.len());
+    }
+
+    pub fn span(&self, range: Range<usize>) -> Span {
+        let start = self.origin(range.start);
+        let end = if range.is_empty() { start } else { self.origin(range.end - 1) + 1 };
+        // Decoding can reorder the parts of a record.
+        Span { file: 0, start, end: if end < start { start + 1 } else { end } }
+    }
+
+    fn origin(&self, at: usize) -> u32 {
+        let (from, origin) = self.jump(self.jumps.partition_point(|jump| jump.0 as usize <= at));
+        origin + (at as u32 - from)
+    }
+
+    /// The start of the run that follows `passed` jumps.
+    fn jump(&self, passed: usize) -> (u32, u32) {
+        passed.checked_sub(1).map_or((0, self.start), |index| self.jumps[index])
+    }
+
+    fn push_at(&mut self, bytes: &[u8], origin: u32) {
+        let (from, last) = self.jump(self.jumps.len());
+        if self.is_empty() {
+            self.start = origin;
+        } else if last + (self.len() as u32 - from) != origin && !bytes.is_empty() {
+            self.jumps.push((self.len() as u32, origin));
+        }
+        self.bytes.to_mut().extend_from_slice(bytes);
+    }
+
+    /// Appends bytes that stand for what `source` has at `at`.
+    pub fn replace(&mut self, source: &Text, at: usize, bytes: &[u8]) {
+        self.push_at(bytes, source.origin(at));
+    }
+
+    /// Appends bytes that are not in the input, such as a separator.
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.bytes.to_mut().extend_from_slice(bytes);
+    }
+
+    pub fn copy(&mut self, source: &Text, range: Range<usize>) {
+        let mut passed = source.jumps.partition_point(|jump| jump.0 as usize <= range.start);
+        let mut at = range.start;
+        while at < range.end {
+            let (from, origin) = source.jump(passed);
+            let end = source.jumps.get(passed).map_or(range.end, |next| range.end.min(next.0 as usize));
+            self.push_at(&source[at..end], origin + (at as u32 - from));
+            (at, passed) = (end, passed + 1);
+        }
+    }
+
+    /// Appends `source[range]` with Go and JSON escapes undone.
+    ///
+    /// Unless it is `Once`, a real line break and its indentation become one space, so that a log
+    /// reads the same with and without its newlines.
+    pub fn unquote(&mut self, source: &Text, range: Range<usize>, unquoting: Unquoting) {
+        let mut at = range.start;
+        while let Some(found) = memchr::memchr2(b'\\', b'\n', &source[at..range.end]) {
+            self.copy(source, at..at + found);
+            at += found;
+            let rest = &source[at..range.end];
+            let mut buffer = [0; 4];
+            let (length, decoded) = match (rest[0], unquoting) {
+                (b'\n', Unquoting::Once) => (1, b"\n".as_slice()),
+                (b'\n', _) => (rest.len() - rest.trim_ascii_start().len(), b" ".as_slice()),
+                _ => escape(rest, unquoting, &mut buffer),
+            };
+            at += length;
+            self.replace(source, at - decoded.len().clamp(1, length), decoded);
+        }
+        self.copy(source, at..range.end);
+    }
+}
+
+/// Decodes the escape that `text` starts with: its length, and the bytes that it stands for.
+fn escape<'b>(text: &[u8], unquoting: Unquoting, buffer: &'b mut [u8; 4]) -> (usize, &'b [u8]) {
+    let run = if unquoting == Unquoting::Once { 1 } else { text.iter().take_while(|byte| **byte == b'\\').count() };
+    let hex = |at: usize, digits: usize| {
+        text.get(at..at + digits)?.iter().try_fold(0, |sum, digit| Some(sum << 4 | char::from(*digit).to_digit(16)?))
+    };
+    let (length, code) = match text.get(run) {
+        Some(b'n' | b'r') if unquoting == Unquoting::OntoOneLine => (1, Some(b' '.into())),
+        Some(b'n') => (1, Some(b'\n'.into())),
+        Some(b'r') => (1, Some(b'\r'.into())),
+        Some(b't') => (1, Some(b'\t'.into())),
+        Some(b'a') => (1, Some(7)),
+        Some(b'b') => (1, Some(8)),
+        Some(b'v') => (1, Some(11)),
+        Some(b'f') => (1, Some(12)),
+        Some(byte @ (b'"' | b'\\' | b'/' | b'\'')) => (1, Some((*byte).into())),
+        Some(b'x') => (3, hex(run + 1, 2)),
+        Some(b'U') => (9, hex(run + 1, 8)),
+        Some(b'u') => match (hex(run + 1, 4), hex(2 * run + 6, 4)) {
+            (Some(high @ 0xd800..0xdc00), Some(low @ 0xdc00..0xe000)) => {
+                (run + 10, Some(0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00)))
+            }
+            (code, _) => (5, code),
+        },
+        _ => (0, None),
+    };
+    match code.and_then(char::from_u32) {
+        Some(decoded) => (run + length, decoded.encode_utf8(buffer).as_bytes()),
+        None => (run, b"\\"),
+    }
+}
+
+impl Deref for Text<'_> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+/// The offset just past the string whose opening quote is at `open`, if it is closed.
+pub fn string_end(bytes: &[u8], open: usize) -> Option<usize> {
+    let mut at = open + 1;
+    loop {
+        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
+        if bytes[at] == b'"' {
+            return Some(at + 1);
+        }
+        at += 2;
+    }
+}
+
+/// The first offset from `from` on whose byte fails `test`, or the length.
+pub fn skip_while(bytes: &[u8], from: usize, test: impl Fn(u8) -> bool) -> usize {
+    let rest = bytes.get(from..).unwrap_or_default();
+    bytes.len() - rest.len() + rest.iter().position(|byte| !test(*byte)).unwrap_or(rest.len())
+}
+
+pub fn has_at(bytes: &[u8], at: usize, expected: &[u8]) -> bool {
+    bytes.get(at..).is_some_and(|rest| rest.starts_with(expected))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn unquoted(source: &str, unquoting: Unquoting) -> Text<'static> {
+        let mut text = Text::default();
+        text.unquote(&Text::borrowed(source.as_bytes(), 0..source.len()), 0..source.len(), unquoting);
+        text
+    }
+
+    #[test]
+    fn undoes_one_level_or_all() {
+        let source = r#"a \\\"b\\\" \u00e9\x41\ud83d\ude00\n\q"#;
+        assert_eq!(&*unquoted(source, Unquoting::Once), "a \\\"b\\\" éA😀\n\\q".as_bytes());
+        assert_eq!(&*unquoted(source, Unquoting::OntoOneLine), "a \"b\" éA😀 \\q".as_bytes());
+    }
+
+    #[test]
+    fn spans_point_into_the_source() {
+        let source = r#"say \"one\"\ttwo"#;
+        let span = unquoted(source, Unquoting::Fully).span(5..13);
+        assert_eq!(&source[span.start as usize..span.end as usize], r#"one\"\ttwo"#);
+    }
+}

@@ -1,0 +1,76 @@
+//! What runtimes, collectors and terminals put around a line. Wrappers stack, in any order.
+
+mod damage;
+pub mod document;
+mod envelope;
+mod prefix;
+
+use compact_str::CompactString;
+
+use super::format::{Header, Level};
+use super::stamp::Stamp;
+use super::text::Text;
+
+pub use damage::strip_colour;
+pub use prefix::name_columns;
+
+/// More than real pipelines stack, and few enough to bound the work on one line.
+const MOST_LAYERS: usize = 8;
+
+/// What the wrappers of one line said about it.
+#[derive(Clone, Debug, Default)]
+pub struct Wrapping {
+    pub stamp: Option<Stamp>,
+    /// The container or unit that wrote it. Empty if nothing names one.
+    pub stream: CompactString,
+    pub level: Option<Level>,
+    /// The runtime cut a long line, and the next piece on this output continues it.
+    pub is_partial: bool,
+    pub is_stdout: bool,
+    /// The wrapper holds one whole record, whatever it looks like.
+    pub is_entry: bool,
+}
+
+/// Strips every wrapper from `text`, and gives the header of what remains if it has one.
+///
+/// `columns` is the number of names that the whole input puts in front of each line.
+pub fn unwrap(text: &mut Text, wrapping: &mut Wrapping, mut columns: usize) -> Option<Header> {
+    for _ in 0..MOST_LAYERS {
+        if text.first() == Some(&b'{') && envelope::open(text, wrapping) {
+            continue;
+        }
+        if let Some(header) = Header::at(text, 0) {
+            return Some(header);
+        }
+        if !(prefix::strip(text, wrapping)
+            || prefix::strip_names(text, wrapping, &mut columns)
+            || damage::open_cell(text))
+        {
+            break;
+        }
+    }
+    Header::behind_prefix(text)
+}
+
+impl Wrapping {
+    /// Outer wrappers name the larger thing, so the names are joined from the outside in.
+    fn add_name(&mut self, name: &[u8]) {
+        const LONGEST_NAME: usize = 300;
+        if !self.stream.is_empty() && !name.is_empty() {
+            self.stream.push(' ');
+        }
+        let name = &name[..name.len().min(LONGEST_NAME)];
+        match std::str::from_utf8(name) {
+            Ok(name) => self.stream.push_str(name),
+            Err(_) => self.stream.push_str(&String::from_utf8_lossy(name)),
+        }
+    }
+
+    /// An inner wrapper is closer to the event, so its time wins.
+    fn add_stamp(&mut self, stamp: Option<Stamp>) {
+        self.stamp = match (stamp, self.stamp) {
+            (Some(inner), Some(outer)) => Some(inner.completed_by(outer)),
+            (inner, outer) => inner.or(outer),
+        };
+    }
+}
