@@ -1,5 +1,7 @@
 //! A linter for Kubernetes control-plane logs and deploy configs.
 
+mod baseline;
+
 mod fact;
 
 mod finding;

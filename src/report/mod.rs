@@ -2,6 +2,7 @@
 
 mod concise;
 mod escape;
+mod file;
 mod github;
 mod gitlab;
 mod html;
@@ -26,6 +27,8 @@ use std::path::PathBuf;
 use crate::finding::{Report, Severity};
 
 pub use escape::printable;
+pub use file::write_file;
+pub use repository::Repository;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

@@ -98,12 +98,17 @@ function drawEvidence({ place, message, line: [before, marked, after] }) {
  * @param {Fix | null} fix
  */
 function drawRemarks(remarks, fix) {
-  const list = element("dl", "", ...remarks.flatMap(([kind, text]) => [element("dt", "", kind), element("dd", "", text)]));
+  const list = element("dl", "", ...remarks.flatMap(([kind, text]) => [element("dt", "", kind), element("dd", "", ...withCode(text))]));
   if (fix) {
     const lines = fix.lines.map((line) => element(line[0] === "+" ? "ins" : line[0] === "-" ? "del" : "span", "", `${line}\n`));
     list.append(element("dt", "", "fix"), element("dd", "", fix.title, element("pre", "", ...lines)));
   }
   return list;
+}
+
+/** @param {string} text In which backticks enclose commands. */
+function withCode(text) {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 === 0 ? part : element("code", "", part)));
 }
 
 /** @param {KeyboardEvent} event */

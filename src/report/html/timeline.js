@@ -83,7 +83,7 @@ function drawRow(finding, track, axis) {
   const peak = Math.max(...track.latencies.map(([, seconds]) => seconds));
   for (const [time, seconds] of track.latencies) {
     const stem = axis.place(element("span", "stem"), time);
-    stem.style.height = `calc((100% - 22px) * ${seconds / peak})`;
+    stem.style.height = `calc((100% - 35px) * ${seconds / peak})`;
     stem.title = `${delay(seconds)} at ${clock(time)}`;
     marks.append(stem);
   }

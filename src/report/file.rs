@@ -1,0 +1,59 @@
+//! Writes a file whole or not at all, so that no later step picks up half a report.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    // A pipe, a device or redirected output must be written to, not replaced.
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) || is_descriptor(path) {
+        return write(&mut fs::OpenOptions::new().append(true).open(path)?);
+    }
+    // Through a link, it is the target that is replaced.
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    fs::create_dir_all(folder)?;
+    // An ordinary new file takes its mode from the umask, where a temporary one would be private.
+    let create = |path: &Path| fs::File::create_new(path);
+    let mut file = tempfile::Builder::new().prefix(".planelint-").suffix(".tmp").make_in(folder, create)?;
+    if let Some(metadata) = existing {
+        file.as_file().set_permissions(metadata.permissions())?;
+    }
+    write(file.as_file_mut())?;
+    file.persist(&path)?;
+    Ok(())
+}
+
+fn is_descriptor(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|top| path.starts_with(top))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("new/report.json");
+        write_file(&path, |out| out.write_all(b"old")).unwrap();
+        write_file(&path, |out| out.write_all(b"half").and(Err(io::ErrorKind::StorageFull.into()))).unwrap_err();
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+        assert_eq!(fs::read_dir(folder.path().join("new")).unwrap().count(), 1);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn keeps_a_link_and_the_mode_of_its_target() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        let (target, link) = (folder.path().join("target"), folder.path().join("link"));
+        fs::write(&target, "old").unwrap();
+        fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
+        symlink(&target, &link).unwrap();
+        write_file(&link, |out| out.write_all(b"new")).unwrap();
+        assert_eq!(fs::read(&target).unwrap(), b"new");
+        assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o640);
+    }
+}
