@@ -12,3 +12,8 @@ mod log;
 mod report;
 
 mod rule;
+
+mod manifest;
+
+mod fix;
+

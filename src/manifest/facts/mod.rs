@@ -1,0 +1,200 @@
+//! The kinds of fact that configs give. They state structure; what is wrong with it is for rules to say.
+
+/// Declares a kind: its schema, and a struct with one `Field` for each of its own fields.
+macro_rules! kind {
+    ($type:ident, $name:literal, $about:literal, { $($field:ident: $kind:ident $meaning:literal,)* }) => {
+        #[derive(Default)]
+        pub struct $type { $($field: Field,)* }
+
+        impl $type {
+            pub const SCHEMA: crate::fact::Schema = crate::fact::Schema {
+                name: $name,
+                about: $about,
+                fields: &[$((stringify!($field), Type::$kind, $meaning),)*],
+            };
+        }
+
+        impl From<$type> for Vec<Field> {
+            fn from(_fact: $type) -> Self {
+                vec![$(_fact.$field,)*]
+            }
+        }
+    };
+}
+
+mod backend;
+mod control_plane;
+mod install;
+mod network;
+mod object;
+mod pod;
+mod reference;
+mod selection;
+mod syntax;
+mod webhook;
+
+use super::object::Object;
+use super::set::Set;
+use super::yaml::Node;
+use crate::fact::{Field, Schema, Span, Type, Value};
+pub use syntax::{Outcome, suppression_fact};
+
+/// The fields that every config fact starts with. They describe the object that it is about.
+pub const COMMON_FIELDS: &[(&str, Type, &str)] = &[
+    ("object", Type::Text, "its kind, namespace and name, as in `Deployment shop/web`"),
+    ("api_version", Type::Text, "its `apiVersion`"),
+    ("group", Type::Text, "its API group; empty for the core group"),
+    ("kind", Type::Text, "its `kind`"),
+    ("name", Type::Text, "its name"),
+    ("namespace", Type::Text, "its namespace, or `--namespace`; in a fact that has a `service`, that Service's"),
+    ("installer", Type::Text, "`kubectl`, `helm`, `argocd`, or `kustomize` for a file that a kustomization lists"),
+    ("hook", Type::List, "the Helm or Argo CD events at which it runs, in lower case"),
+    ("kube_version", Type::Version, "`--kube-version`"),
+];
+const NAMESPACE_SLOT: usize = 5;
+
+pub const SUPPRESSION: &str = syntax::Suppression::SCHEMA.name;
+
+pub struct Fact<'s> {
+    /// None for a document that could not be read.
+    pub object: Option<&'s Object<'s>>,
+    /// Where the paths of a rule start.
+    pub node: Option<Node<'s>>,
+    pub span: Span,
+    pub fields: Vec<Field>,
+}
+
+/// Takes the facts of one kind as they are made, so that they never pile up.
+struct Sink<'s, 'e> {
+    set: &'s Set<'s>,
+    emit: &'e mut dyn FnMut(Fact<'s>),
+}
+
+macro_rules! kinds {
+    ($($module:ident::$type:ident from $make:ident,)*) => {
+        pub const SCHEMAS: &[Schema] = &[$($module::$type::SCHEMA,)* syntax::Suppression::SCHEMA];
+
+        /// Makes every fact of the kind with this name. Suppressions are the engine's to make, once it has run.
+        pub fn each_fact<'s>(set: &'s Set<'s>, kind: &str, emit: &mut dyn FnMut(Fact<'s>)) {
+            $(if kind == $module::$type::SCHEMA.name {
+                return $module::$make(set, &mut Sink { set, emit });
+            })*
+        }
+    };
+}
+
+kinds! {
+    object::ObjectFact from objects,
+    object::Duplicate from duplicates,
+    object::Definition from definitions,
+    object::ApiService from api_services,
+    pod::WorkloadFact from workloads,
+    pod::Container from containers,
+    pod::Mount from mounts,
+    pod::Resource from resources,
+    selection::Service from services,
+    selection::PortName from port_names,
+    selection::DisruptionBudget from disruption_budgets,
+    reference::Reference from references,
+    webhook::WebhookFact from webhooks,
+    webhook::WebhookInstall from webhook_installs,
+    backend::ServiceCall from service_calls,
+    backend::Backend from backends,
+    backend::Trust from trusts,
+    install::CustomResource from custom_resources,
+    install::NamespaceUse from namespace_uses,
+    control_plane::FlagFact from flags,
+    control_plane::LeaderElection from leader_elections,
+    control_plane::LeaseAccess from lease_accesses,
+    control_plane::Etcd from etcds,
+    network::PodRange from pod_ranges,
+    network::ServiceRange from service_ranges,
+    syntax::SyntaxError from syntax_errors,
+    syntax::Template from templates,
+}
+
+impl<'s> Sink<'s, '_> {
+    fn push(&mut self, object: &'s Object<'s>, node: Node<'s>, own: impl Into<Vec<Field>>) {
+        (self.emit)(Fact::new(self.set, Some(object), Some(node), node.span(), own.into()));
+    }
+
+    /// For a webhook or APIService, which has no namespace of its own, but whose logs name that of its Service.
+    fn push_with_service(
+        &mut self,
+        object: &'s Object<'s>,
+        node: Node<'s>,
+        service: Node<'s>,
+        own: impl Into<Vec<Field>>,
+    ) {
+        let mut fact = Fact::new(self.set, Some(object), Some(node), node.span(), own.into());
+        fact.fields[NAMESPACE_SLOT] = text(service.get("namespace"));
+        (self.emit)(fact);
+    }
+}
+
+impl<'s> Fact<'s> {
+    fn new(set: &Set<'s>, object: Option<&'s Object<'s>>, node: Option<Node<'s>>, span: Span, own: Vec<Field>) -> Self {
+        let mut fields = Vec::with_capacity(COMMON_FIELDS.len() + own.len());
+        if let Some(object) = object {
+            let (root, hook) = (object.root, object.timing_annotation());
+            let is_named = !object.name.is_empty();
+            fields.extend([
+                mention(object),
+                at(object.api_version, root.get("apiVersion")),
+                at(object.group, root.get("apiVersion")),
+                at(object.kind, root.get("kind")),
+                maybe(Some(object.name).filter(|_| is_named), object.name_node()),
+                maybe(object.namespace, root.at("metadata.namespace")),
+                Field::derived(object.installer.name()),
+                list(object.hook_events().into_iter().map(|event| at(event, hook))),
+            ]);
+        }
+        fields.resize(COMMON_FIELDS.len() - 1, Field::default());
+        fields.push(Field { value: set.options.kube_version.map(Value::Version), span: None });
+        fields.extend(own);
+        Self { object, node, span, fields }
+    }
+}
+
+fn at(value: impl Into<Value>, node: Node<'_>) -> Field {
+    Field::new(value, node.span())
+}
+
+fn maybe(value: Option<impl Into<Value>>, node: Node<'_>) -> Field {
+    Field { value: value.map(Into::into), span: Some(node.span()) }
+}
+
+fn derived(value: Option<impl Into<Value>>) -> Field {
+    Field { value: value.map(Into::into), span: None }
+}
+
+fn text(node: Node<'_>) -> Field {
+    node.field(Type::Text)
+}
+
+/// Names an object, and points at its name.
+fn mention(object: &Object<'_>) -> Field {
+    at(object.to_string(), object.name_node())
+}
+
+fn maybe_mention(object: Option<&Object<'_>>) -> Field {
+    object.map_or_else(Field::default, mention)
+}
+
+fn list(items: impl IntoIterator<Item = Field>) -> Field {
+    let items: Vec<_> = items.into_iter().collect();
+    Field { span: items.first().and_then(|item| item.span), value: Some(Value::List(items)) }
+}
+
+/// The only one of `names` that `wanted` could be a slip for.
+fn near_miss<'s>(wanted: &str, names: impl IntoIterator<Item = Node<'s>>) -> Field {
+    const MOST_COMPARED: usize = 64;
+    let is_near = |name: &str| {
+        name.len().max(wanted.len()) < 256 && strsim::damerau_levenshtein(wanted, name) <= (wanted.len() / 4).min(2)
+    };
+    let mut near = names.into_iter().take(MOST_COMPARED).filter(|name| name.known().is_some_and(is_near));
+    match (near.next(), near.next()) {
+        (Some(only), None) => text(only),
+        _ => Field::default(),
+    }
+}

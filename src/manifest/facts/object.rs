@@ -1,0 +1,140 @@
+//! Facts about single objects.
+
+use rustc_hash::FxHashMap;
+
+use super::{Sink, at, list, maybe, text};
+use crate::fact::{Field, Type};
+use crate::manifest::object::Object;
+use crate::manifest::set::Set;
+use crate::manifest::workload::Workload;
+use crate::manifest::yaml::Node;
+
+kind!(ObjectFact, "object", "Any Kubernetes object, or a configuration file of a component. Paths start at its root.", {
+    patch: Bool "whether it is a kustomize patch; a rule sees those only with `patches = true`",
+    live: Bool "whether it was read back from a cluster",
+    size: Quantity "its size as compact JSON",
+    data_size: Quantity "the size of a ConfigMap's or Secret's values, after base64 decoding",
+});
+
+kind!(Duplicate, "duplicate", "Something that is defined again. Paths start at the later definition.", {
+    what: Text "`object` (in one file), `key` (in a map), `env` (in a container) or `webhook` (in a configuration)",
+    repeated: Text "the name, where it is repeated",
+    first: Text "the name, where it is first defined",
+    container: Text "the container of an `env`",
+});
+
+kind!(Definition, "crd", "A CustomResourceDefinition. Paths start at its root.", {
+    expected_name: Text "`<plural>.<group>`",
+    versions: Number "how many versions it lists",
+    storage_versions: List "the versions that are marked for storage",
+    storage_count: Number "how many those are",
+});
+
+kind!(ApiService, "apiservice", "An APIService. Paths start at its root.", {
+    expected_name: Text "`<version>.<group>`",
+});
+
+pub fn objects<'s>(set: &'s Set<'s>, sink: &mut Sink<'s, '_>) {
+    for object in &set.objects {
+        let holds_data = object.is("ConfigMap") || object.is("Secret");
+        let values = |key| object.root.get(key).entries().filter_map(|(_, value)| value.text());
+        let decoded =
+            |key| values(key).map(|value| value.trim_end().trim_end_matches('=').len() * 3 / 4).sum::<usize>();
+        let plain = |key| values(key).map(str::len).sum::<usize>();
+        let data_size = || match object.kind {
+            "Secret" => decoded("data") + plain("stringData"),
+            _ => plain("data") + decoded("binaryData"),
+        };
+        let fact = ObjectFact {
+            patch: Field::derived(object.patch),
+            live: Field::derived(object.is_live()),
+            size: at(bytes(object.root.json_size()), object.name_node()),
+            data_size: maybe(holds_data.then(|| bytes(data_size())), object.name_node()),
+        };
+        sink.push(object, object.root, fact);
+    }
+}
+
+fn bytes(size: usize) -> crate::fact::Value {
+    crate::fact::Value::Quantity(size as f64, size.to_string().into())
+}
+
+pub fn duplicates<'s>(set: &'s Set<'s>, sink: &mut Sink<'s, '_>) {
+    let mut push = |what: &str, object, node, (first, again): (Node<'s>, Node<'s>), container| {
+        sink.push(
+            object,
+            node,
+            Duplicate { what: Field::derived(what), repeated: text(again), first: text(first), container },
+        );
+    };
+    let mut seen: FxHashMap<_, &Object<'_>> = FxHashMap::default();
+    for object in set.whole_objects() {
+        // Hooks for different events never exist together.
+        let events = Some(object.hook_events()).filter(|events| !events.is_empty()).unwrap_or(vec![String::new()]);
+        let written = object.root.at("metadata.namespace").text().filter(|_| object.namespaced);
+        let identity = (object.file.index, object.group, object.kind, object.namespace.or(written), object.name);
+        let firsts: Vec<_> = events.into_iter().map(|event| *seen.entry((identity, event)).or_insert(object)).collect();
+        let is_named = object.root.at("metadata.name").known().is_some();
+        if let Some(first) = firsts.iter().find(|first| first.id != object.id && is_named) {
+            push("object", object, object.root, (first.name_node(), object.name_node()), Field::default());
+        }
+        if object.is_webhook_configuration() {
+            for (node, names) in repeated_names(object.root.get("webhooks")) {
+                push("webhook", object, node, names, Field::default());
+            }
+        }
+        for container in Workload::of(object).into_iter().flat_map(Workload::containers) {
+            for (node, names) in repeated_names(container.get("env")) {
+                push("env", object, node, names, text(container.get("name")));
+            }
+        }
+    }
+    for objects in set.objects.chunk_by(|a, b| std::ptr::eq(a.document, b.document)) {
+        for (first, again) in objects[0].document.tree().into_iter().flat_map(|tree| tree.duplicate_keys()) {
+            let holder = objects.partition_point(|object| object.root.range().start <= again.range().start);
+            push("key", &objects[holder.saturating_sub(1)], again, (first, again), Field::default());
+        }
+    }
+}
+
+/// Each item whose name an earlier one has, with both names.
+fn repeated_names(items: Node<'_>) -> Vec<(Node<'_>, (Node<'_>, Node<'_>))> {
+    let mut seen = FxHashMap::default();
+    let repeated = items.items().enumerate().filter_map(|(index, item)| {
+        let name = item.get("name");
+        let (first_index, first) = *seen.entry(name.known()?).or_insert((index, name));
+        (first_index != index).then_some((item, (first, name)))
+    });
+    repeated.collect()
+}
+
+pub fn definitions<'s>(set: &'s Set<'s>, sink: &mut Sink<'s, '_>) {
+    for crd in set.of_kind("CustomResourceDefinition") {
+        let versions = crd.spec().get("versions");
+        let stored = || versions.items().filter(|version| version.get("storage").is_true());
+        let is_known =
+            !versions.items().any(|version| version.get("storage").is_placeholder()) && !set.may_change(crd, "storage");
+        let fact = Definition {
+            expected_name: joined_name(crd, crd.spec().at("names.plural"), crd.spec().get("group")),
+            versions: at(versions.items().len(), versions),
+            storage_versions: list(stored().map(|version| maybe(version.get("name").text(), version.get("storage")))),
+            storage_count: maybe(is_known.then(|| stored().count()), versions),
+        };
+        sink.push(crd, crd.root, fact);
+    }
+}
+
+pub fn api_services<'s>(set: &'s Set<'s>, sink: &mut Sink<'s, '_>) {
+    for object in set.of_kind("APIService") {
+        let expected_name = joined_name(object, object.spec().get("version"), object.spec().get("group"));
+        sink.push(object, object.root, ApiService { expected_name });
+    }
+}
+
+fn joined_name(object: &Object<'_>, first: Node<'_>, group: Node<'_>) -> Field {
+    let is_known = !object.name_node().is_placeholder() && !group.is_placeholder();
+    maybe(
+        first.known().filter(|_| is_known).map(|first| format!("{first}.{}", group.text().unwrap_or_default())),
+        first,
+    )
+}

@@ -1,0 +1,138 @@
+//! Kubernetes objects: which documents hold them, and what each is called.
+
+use std::fmt;
+
+use super::file::{Document, File};
+use super::order::{Installer, Step};
+use super::resource;
+use super::yaml::{Node, Shape};
+
+pub type ObjectId = usize;
+
+#[derive(Debug)]
+pub struct Object<'a> {
+    pub id: ObjectId,
+    pub file: &'a File,
+    pub document: &'a Document,
+    pub root: Node<'a>,
+    pub api_version: &'a str,
+    pub group: &'a str,
+    pub kind: &'a str,
+    /// Empty if it has none, as with `generateName` or a kubeadm file.
+    pub name: &'a str,
+    /// None if it is cluster-scoped, or if the namespace is only chosen when it is installed.
+    pub namespace: Option<&'a str>,
+    pub namespaced: bool,
+    /// A kustomize patch, which is only part of an object.
+    pub patch: bool,
+    pub installer: Installer,
+    /// Objects of one unit are installed together, in a known order.
+    pub unit: usize,
+    /// None for an object that a first install does not apply.
+    pub step: Option<Step>,
+}
+
+impl<'a> Object<'a> {
+    /// The objects of a document: itself, or the items of a list. Other YAML has none.
+    pub fn read(file: &'a File, document: &'a Document) -> Vec<Self> {
+        let mut objects = Vec::new();
+        if let Some(tree) = document.tree() {
+            Self::collect(file, document, tree.root(), (None, None), &mut objects);
+        }
+        objects
+    }
+
+    fn collect(
+        file: &'a File,
+        document: &'a Document,
+        root: Node<'a>,
+        inherited: (Option<&'a str>, Option<&'a str>),
+        objects: &mut Vec<Self>,
+    ) {
+        let api_version = root.get("apiVersion").text().or(inherited.0);
+        let Some(kind) = root.get("kind").text().or(inherited.1) else { return };
+        if let Some(item_kind) = kind.strip_suffix("List").filter(|_| root.get("items").exists()) {
+            // The API server leaves the type out of the items of a typed list.
+            let inherited = if item_kind.is_empty() { (None, None) } else { (api_version, Some(item_kind)) };
+            root.get("items").items().for_each(|item| Self::collect(file, document, item, inherited, objects));
+            return;
+        }
+        let Some(api_version) = api_version else { return };
+        let group = api_version.rsplit_once('/').map_or("", |(group, _)| group);
+        let is_component_config = group.ends_with(".k8s.io");
+        let is_object = root.get("metadata").is(Shape::Map) || is_component_config;
+        if !is_object || group == "kustomize.config.k8s.io" {
+            return;
+        }
+        objects.push(Self {
+            id: 0,
+            file,
+            document,
+            root,
+            api_version,
+            group,
+            kind,
+            name: root.at("metadata.name").text().unwrap_or_default(),
+            namespace: root.at("metadata.namespace").known(),
+            namespaced: true,
+            patch: false,
+            installer: Installer::Kubectl,
+            unit: 0,
+            step: None,
+        });
+    }
+
+    /// Whether it is of this built-in kind, and not a custom resource that shares the name.
+    pub fn is(&self, kind: &str) -> bool {
+        self.kind == kind && resource::is_built_in(self.group)
+    }
+
+    pub fn is_webhook_configuration(&self) -> bool {
+        self.is("MutatingWebhookConfiguration") || self.is("ValidatingWebhookConfiguration")
+    }
+
+    pub fn version(&self) -> &'a str {
+        self.api_version.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn spec(&self) -> Node<'a> {
+        self.root.get("spec")
+    }
+
+    pub fn labels(&self) -> Node<'a> {
+        self.root.at("metadata.labels")
+    }
+
+    pub fn annotation(&self, key: &str) -> Node<'a> {
+        self.root.at("metadata.annotations").get(key)
+    }
+
+    /// Where a label points when it means the whole object.
+    pub fn name_node(&self) -> Node<'a> {
+        self.root.at("metadata.name").or(self.root.at("metadata.generateName")).or(self.root.get("kind"))
+    }
+
+    /// Whether it was read back from a cluster.
+    pub fn is_live(&self) -> bool {
+        let metadata = self.root.get("metadata");
+        metadata.get("uid").known().is_some() && metadata.get("creationTimestamp").is_set()
+    }
+
+    /// Whether both are installed together, and this one first.
+    pub fn precedes(&self, other: &Self) -> bool {
+        self.unit == other.unit && self.step.zip(other.step).is_some_and(|(own, other)| own < other)
+    }
+}
+
+/// `Deployment shop/web`.
+impl fmt::Display for Object<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = self.root.at("metadata.generateName").text().filter(|_| self.name.is_empty()).unwrap_or(self.name);
+        let written = self.root.at("metadata.namespace").known().filter(|_| self.namespaced);
+        match self.namespace.or(written) {
+            _ if name.is_empty() => out.write_str(self.kind),
+            Some(namespace) => write!(out, "{} {namespace}/{name}", self.kind),
+            None => write!(out, "{} {name}", self.kind),
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! What the roles and bindings in the set allow.
+
+use super::index::{Index, Place};
+use super::object::Object;
+use super::set::Set;
+use super::yaml::Node;
+
+/// Built-in roles that workloads often bind, and that grant no writes.
+const READ_ONLY_ROLES: [&str; 3] = ["view", "system:auth-delegator", "extension-apiserver-authentication-reader"];
+
+/// An account with more bindings than this is not judged, to keep the time linear.
+const MOST_BINDINGS: usize = 256;
+
+pub struct Rbac<'s> {
+    set: &'s Set<'s>,
+    /// Bindings, by the kind and name of each subject. The place has the subject's namespace.
+    bindings: Index<'s, (&'s str, &'s str)>,
+}
+
+/// The rules of one role, as one binding grants them.
+pub struct Grant<'s> {
+    pub binding: &'s Object<'s>,
+    /// None for a built-in role that grants no writes.
+    pub role: Option<&'s Object<'s>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Access<'a> {
+    pub verb: &'a str,
+    pub group: &'a str,
+    pub resource: &'a str,
+    /// None where the name is not known, and any listed name may be it.
+    pub name: Option<&'a str>,
+}
+
+impl<'s> Rbac<'s> {
+    pub fn new(set: &'s Set<'s>) -> Self {
+        let mut bindings = Index::default();
+        for binding in set.of_kind("RoleBinding").chain(set.of_kind("ClusterRoleBinding")) {
+            for subject in binding.root.get("subjects").items() {
+                let Some(key) = subject.get("kind").text().zip(subject.get("name").text()) else { continue };
+                let namespace =
+                    subject.get("namespace").known().or(binding.namespace).filter(|_| key.0 == "ServiceAccount");
+                bindings.insert(key, set.place_in(binding, namespace), binding.id);
+            }
+        }
+        Self { set, bindings }
+    }
+
+    /// Everything that is bound to a ServiceAccount. None if it has no binding of its own, or one that cannot be read.
+    pub fn grants(&self, account: &'s str, from: Place<'s>) -> Option<Vec<Grant<'s>>> {
+        let everywhere = |kind, name: &str| -> Vec<usize> {
+            self.bindings.within(super::index::Reach::Run, &(kind, name), from).ids().take(MOST_BINDINGS + 1).collect()
+        };
+        let mut ids = everywhere("ServiceAccount", account);
+        if ids.is_empty() {
+            return None;
+        }
+        let namespace = from.namespace.unwrap_or_default();
+        ids.extend(everywhere("User", &format!("system:serviceaccount:{namespace}:{account}")));
+        for group in ["system:authenticated", "system:serviceaccounts", &format!("system:serviceaccounts:{namespace}")]
+        {
+            ids.extend(everywhere("Group", group));
+        }
+        if ids.len() > MOST_BINDINGS {
+            return None;
+        }
+        ids.into_iter().map(|id| self.grant(&self.set.objects[id])).collect()
+    }
+
+    fn grant(&self, binding: &'s Object<'s>) -> Option<Grant<'s>> {
+        let (kind, name) = (binding.root.at("roleRef.kind").text()?, binding.root.at("roleRef.name").known()?);
+        let Some(&role) = self.set.find(kind, name, self.set.place(binding)).first() else {
+            return READ_ONLY_ROLES.contains(&name).then_some(Grant { binding, role: None });
+        };
+        let is_final = !role.root.get("aggregationRule").is_set() && !self.set.may_change(role, "rules");
+        is_final.then_some(Grant { binding, role: Some(role) })
+    }
+}
+
+impl<'s> Grant<'s> {
+    pub fn applies_in(&self, namespace: Option<&str>) -> bool {
+        self.binding.namespace.zip(namespace).is_none_or(|(own, wanted)| own == wanted)
+    }
+
+    pub fn rules(&self) -> impl Iterator<Item = Node<'s>> + use<'s> {
+        self.role.into_iter().flat_map(|role| role.root.get("rules").items())
+    }
+}
+
+impl Access<'_> {
+    pub fn is_allowed_by(self, rule: Node<'_>) -> bool {
+        let lists = |key, wanted| rule.get(key).texts().any(|listed| listed == "*" || listed == wanted);
+        let names = rule.get("resourceNames");
+        // A create request has no name yet, so a rule that lists names never allows it.
+        let covers_name = names.is_empty()
+            || self.verb != "create" && self.name.is_none_or(|name| names.texts().any(|listed| listed == name));
+        lists("verbs", self.verb) && lists("apiGroups", self.group) && lists("resources", self.resource) && covers_name
+    }
+}
