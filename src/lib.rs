@@ -1,19 +1,28 @@
 //! A linter for Kubernetes control-plane logs and deploy configs.
+//!
+//! Everything that is read becomes a fact: a row of typed fields, each of which remembers its span.
+//! Rules are TOML and see only facts, so one language serves logs and configs.
+//!
+//! ```text
+//! input ──► log ───────► records ──┐
+//!   │                              ├──► facts ──► engine (rule) ──► findings ──► report, fix
+//!   └─────► manifest ──► objects ──┘
+//! ```
+//!
+//! `run` drives these stages, and `cli` turns arguments into a run. No rule id appears in this crate's
+//! source, nothing touches the network, and no result depends on the number of threads.
 
 mod baseline;
-
+mod cli;
+mod engine;
 mod fact;
-
 mod finding;
-
-mod input;
-
-mod log;
-mod report;
-
-mod rule;
-
-mod manifest;
-
 mod fix;
+mod input;
+mod log;
+mod manifest;
+mod report;
+mod rule;
+mod run;
 
+pub use cli::main;

@@ -90,6 +90,16 @@ impl Value {
         }
     }
 
+    /// As `Type::parse` reads it, with every item of a list.
+    pub fn to_argument(&self) -> String {
+        match self {
+            Self::List(items) => {
+                items.iter().flat_map(|item| &item.value).map(Self::to_string).collect::<Vec<_>>().join(",")
+            }
+            _ => self.to_string(),
+        }
+    }
+
     /// The size of a number, duration or quantity, in its base unit.
     pub fn magnitude(&self) -> Option<f64> {
         match self {

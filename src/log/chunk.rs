@@ -48,9 +48,11 @@ pub struct Chunker<'r> {
     pub long_records: u64,
 }
 
-impl Pace {
+impl Default for Pace {
     /// Small enough to stay in a core's cache between the read and the scan.
-    pub const DEFAULT: Self = Self::Chunks(256 << 10);
+    fn default() -> Self {
+        Self::Chunks(512 << 10)
+    }
 }
 
 impl Chunk {

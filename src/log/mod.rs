@@ -18,8 +18,8 @@ mod utf16;
 mod wrapper;
 
 pub use chunk::{Chunk, Chunker, Pace};
-pub use clock::{Calendar, Clock, Frame, time_of_day, years_towards};
-pub use format::{Format, Level, REQUEST, REQUEST_TOOK, SCHEMAS, Supplied};
+pub use clock::{Calendar, Clock, time_of_day, years_towards};
+pub use format::{Level, REQUEST, REQUEST_TOOK, SCHEMAS, Supplied};
 pub use locate::{Cursor, Extent, Locator, Whereabouts};
 pub use message::Message;
 pub use record::{Item, Record};

@@ -124,7 +124,7 @@ fn define_facts(set: &mut RuleSet, parsed: &Parsed) -> Result<(), Mistake> {
 
 fn define_noise(set: &mut RuleSet, parsed: &Parsed) -> Result<(), Mistake> {
     for noise in &parsed.syntax.noise {
-        set.noise.push(Noise::compile(noise, &parsed.file.path, parsed.checking)?);
+        set.noise.push(Noise::compile(noise, parsed.file, parsed.checking)?);
     }
     for spot in &parsed.syntax.blind_spot {
         set.blind_spots.push(BlindSpot::compile(spot, &set.kinds, parsed.checking)?);
@@ -171,8 +171,10 @@ impl RuleFile {
         Ok(Self { path: shown, text: text.into(), built_in: false })
     }
 
-    fn embedded() -> Vec<Self> {
-        let mut names: Vec<_> = Embedded::iter().filter(|name| name.ends_with(".toml")).collect();
+    pub fn embedded() -> Vec<Self> {
+        // The tables are data for the config facts, and no rule files.
+        let is_rule_file = |name: &Cow<str>| name.ends_with(".toml") && !name.starts_with("tables/");
+        let mut names: Vec<_> = Embedded::iter().filter(is_rule_file).collect();
         names.sort();
         let files = names.iter().filter_map(|name| {
             let text = match Embedded::get(name)?.data {

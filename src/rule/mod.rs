@@ -26,6 +26,7 @@ pub use pattern::{BlindSpot, Groups, Noise, Pattern, Role};
 pub use regex::Checking;
 pub use scope::{Scope, Slot};
 pub use select::Selection;
+pub use template::Template;
 pub use timing::{Burst, Expectation, Related, Timing};
 pub use wording::{LabelSpec, Wording};
 

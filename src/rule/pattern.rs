@@ -4,6 +4,7 @@ use toml::Spanned;
 
 use super::condition::Condition;
 use super::kind::{self, Domain, Kind, KindId, LOG_FIELDS};
+use super::load::RuleFile;
 use super::mistake::Mistake;
 use super::node::{self, Node};
 use super::regex::{Checking, LazyRegex};
@@ -52,9 +53,10 @@ pub struct Noise {
     pub needles: Vec<String>,
     pub regexes: Vec<LazyRegex>,
     pub why: String,
-    pub example: String,
+    pub example: syntax::Text,
     /// The file that it was read from.
     pub path: String,
+    pub built_in: bool,
 }
 
 /// Tested on a source's `component` and `version`, in that order.
@@ -161,13 +163,20 @@ impl Pattern {
 }
 
 impl Noise {
-    pub fn compile(noise: &syntax::Noise, path: &str, checking: Checking) -> Result<Self, Mistake> {
+    pub fn compile(noise: &syntax::Noise, file: &RuleFile, checking: Checking) -> Result<Self, Mistake> {
         let needles = needles(&noise.needles)?;
         let regexes = match &noise.regex {
             Some(written) => node::one_or_many(&written.0).iter().map(|source| regex(source, checking)).collect(),
             None => Ok(vec![LazyRegex::any_of(&needles)]),
         }?;
-        Ok(Self { needles, regexes, why: noise.why.clone(), example: noise.example.clone(), path: path.to_owned() })
+        Ok(Self {
+            needles,
+            regexes,
+            why: noise.why.clone(),
+            example: noise.example.clone(),
+            path: file.path.clone(),
+            built_in: file.built_in,
+        })
     }
 }
 

@@ -157,7 +157,7 @@ pub struct Noise {
     /// Why it is harmless.
     pub why: String,
     /// A line that it matches.
-    pub example: String,
+    pub example: Text,
 }
 
 /// Something that a log cannot show.

@@ -1,0 +1,177 @@
+//! The commands and their flags, as plain values.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
+
+use crate::finding::Severity;
+use crate::report::Format;
+use crate::rule::Tuning;
+
+const EXIT_CODES: &str = "Exit codes: 0, nothing at or above --fail-on; 1, findings; 2, trouble, such as an input that \
+                          cannot be read, a broken rule, or nothing to lint.";
+
+/// Lint Kubernetes control-plane logs and deploy configs.
+#[derive(Debug, Parser)]
+#[command(name = "planelint", version, max_term_width = 110, after_help = EXIT_CODES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Lint logs and configs, which are told apart by their content
+    #[command(after_help = EXIT_CODES)]
+    Check(Box<Check>),
+    /// Print a rule's documentation
+    Explain(Explain),
+    /// List the rules
+    Rules(Rules),
+    /// Check rule files and run the examples inside them
+    Test(Test),
+    /// Print what was parsed, to show why a rule did or did not fire
+    Facts(Facts),
+}
+
+#[derive(Debug, Args)]
+pub struct Check {
+    /// Files, folders, globs, archives, or - for stdin
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// The file or chart folder that stdin came from
+    #[arg(long, value_name = "PATH")]
+    pub stdin_filename: Option<String>,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+
+    #[command(flatten, next_help_heading = "Output")]
+    pub output: Output,
+    #[command(flatten, next_help_heading = "Rules")]
+    pub choice: Choice,
+    #[command(flatten, next_help_heading = "Logs")]
+    pub logs: Logs,
+}
+
+#[derive(Debug, Args)]
+pub struct Output {
+    /// What to print
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: Format,
+    /// Show only findings of at least this severity [default: note]
+    #[arg(long, value_enum, value_name = "SEVERITY")]
+    pub min_severity: Option<Severity>,
+    /// Exit with 1 on a finding of at least this severity [default: warning]
+    #[arg(long, value_enum, value_name = "SEVERITY")]
+    pub fail_on: Option<FailOn>,
+    /// List the warnings and errors that no rule knows
+    #[arg(long)]
+    pub unexplained: bool,
+}
+
+#[derive(Debug, Default, Args)]
+pub struct RuleFiles {
+    /// Add the rules in this file or folder
+    #[arg(long = "rules", value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(Debug, Default, Args)]
+pub struct Choice {
+    #[command(flatten)]
+    pub files: RuleFiles,
+    /// Run only these rules: ids, globs or tags, separated by commas
+    #[arg(long, value_delimiter = ',', value_name = "RULES")]
+    pub select: Vec<String>,
+    /// Run these rules too
+    #[arg(long, value_delimiter = ',', value_name = "RULES")]
+    pub extend_select: Vec<String>,
+    /// Leave these rules out
+    #[arg(long, value_delimiter = ',', value_name = "RULES")]
+    pub ignore: Vec<String>,
+    /// Change a rule's parameter; `planelint explain ID` lists them
+    #[arg(long = "set", value_name = "ID.PARAM=VALUE")]
+    pub tunings: Vec<Tuning>,
+}
+
+#[derive(Debug, Args)]
+pub struct Logs {
+    /// Treat all inputs as one cluster, and not each folder as its own
+    #[arg(long)]
+    pub cluster: bool,
+    /// The year in which a log starts, where it does not say
+    #[arg(long, value_parser = clap::value_parser!(i16).range(1970..2200))]
+    pub year: Option<i16>,
+    /// The zone of times that state none, such as Europe/Berlin or +02:00 [default: UTC]
+    #[arg(long, value_name = "ZONE", allow_hyphen_values = true, value_parser = super::time::zone)]
+    pub log_timezone: Option<jiff::tz::TimeZone>,
+    /// Skip records before this time: 2026-04-09T02:00, or 15m for so long ago
+    #[arg(long, value_name = "TIME")]
+    pub since: Option<String>,
+    /// Skip records after this time
+    #[arg(long, value_name = "TIME")]
+    pub until: Option<String>,
+    /// Keep reading one file or stdin: print each finding as it appears, and the summary on Ctrl-C
+    #[arg(long, short)]
+    pub follow: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Explain {
+    /// The id of a rule
+    pub id: String,
+    #[command(flatten)]
+    pub choice: Choice,
+}
+
+#[derive(Debug, Args)]
+pub struct Rules {
+    #[command(flatten)]
+    pub choice: Choice,
+}
+
+#[derive(Debug, Args)]
+pub struct Test {
+    /// Rule files, or folders of them [default: the built-in rules]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct Facts {
+    /// Files, folders, globs, archives, or - for stdin
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// Also print the records that gave no fact
+    #[arg(long)]
+    pub all: bool,
+    /// Print only facts of these kinds, separated by commas
+    #[arg(long, value_delimiter = ',', value_name = "KINDS", conflicts_with = "all")]
+    pub kind: Vec<String>,
+    #[command(flatten)]
+    pub choice: Choice,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum FailOn {
+    Note,
+    Warning,
+    Error,
+    Never,
+}
+
+impl FailOn {
+    pub fn severity(self) -> Option<Severity> {
+        match self {
+            Self::Note => Some(Severity::Note),
+            Self::Warning => Some(Severity::Warning),
+            Self::Error => Some(Severity::Error),
+            Self::Never => None,
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! `planelint explain` and `planelint rules`.
+
+use std::io::{self, Write};
+
+use super::arguments::{Explain, Rules};
+use super::terminal::Terminal;
+use super::{Exit, Failure, rule_set};
+
+pub fn explain(explain: &Explain) -> Result<Exit, Failure> {
+    let rules = rule_set::load(&explain.choice)?;
+    let rule = rules.find(&explain.id)?;
+    let mut out = io::stdout().lock();
+    writeln!(out, "# {}\n\n{}\n", rule.id, rule.summary)?;
+    let state = if rule.selected { "" } else { " (off; turn it on with --extend-select)" };
+    writeln!(out, "- Severity: {}{state}", rule.severity.name())?;
+    if !rule.tags.is_empty() {
+        writeln!(out, "- Tags: {}", rule.tags.join(", "))?;
+    }
+    for (name, value) in &rule.params {
+        writeln!(out, "- Parameter: --set {}.{name}={}", rule.id, value.to_argument())?;
+    }
+    for (heading, links) in [("Folds", &rule.folds), ("Caused by", &rule.caused_by)] {
+        let mut ids: Vec<_> = links.iter().map(|link| link.rule.as_str()).collect();
+        ids.dedup();
+        if !ids.is_empty() {
+            writeln!(out, "- {heading}: {}", ids.join(", "))?;
+        }
+    }
+    writeln!(out, "\n{}", if rule.docs.is_empty() { &rule.wording.help.source } else { &rule.docs })?;
+    if let Some(example) = rule.examples.iter().find(|example| example.fires.is_some()) {
+        writeln!(out, "\n## Example\n\n```\n{}\n```", example.input.trim_matches('\n'))?;
+    }
+    Ok(Exit::Clean)
+}
+
+pub fn list(arguments: &Rules, terminal: &Terminal) -> Result<Exit, Failure> {
+    let rules = rule_set::load(&arguments.choice)?;
+    // Without a selection, the rules that are off by default are listed too.
+    let lists_all = arguments.choice.select.is_empty() && arguments.choice.ignore.is_empty();
+    let listed: Vec<_> = rules.rules.iter().filter(|rule| lists_all || rule.selected).collect();
+    let width = listed.iter().map(|rule| rule.id.len()).max().unwrap_or_default();
+    let (bold, plain) = if terminal.color { ("\x1b[1m", "\x1b[0m") } else { ("", "") };
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    for rule in listed {
+        let severity = if rule.selected { rule.severity.name() } else { "off" };
+        writeln!(out, "{bold}{:width$}{plain}  {severity:7}  {}", rule.id, rule.summary)?;
+    }
+    out.flush()?;
+    Ok(Exit::Clean)
+}

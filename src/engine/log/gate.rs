@@ -1,0 +1,154 @@
+//! The literal gate: which needles does a record hold?
+//!
+//! aho-corasick falls from 2,600 to about 400 MB/s once it has more than 64 needles, and the rules
+//! have several hundred. So this samples: a needle of `GRAM + stride - 1` bytes or more must cover
+//! one whole gram at a multiple of the stride, wherever it lies. Only those grams are looked up.
+
+use rustc_hash::FxHashMap;
+
+/// Turns a letter into lower case. It also merges some punctuation, which the full comparison undoes.
+const FOLD: u64 = 0x2020_2020_2020_2020;
+const FILTER_BITS: u32 = 16;
+
+#[derive(Debug)]
+pub struct Gate {
+    long: Sampler<8, 8>,
+    medium: Sampler<4, 4>,
+    /// Needles too short to sample.
+    short: Vec<Needle>,
+}
+
+#[derive(Clone, Debug)]
+struct Needle {
+    bytes: Vec<u8>,
+    id: usize,
+}
+
+#[derive(Debug)]
+struct Sampler<const GRAM: usize, const STRIDE: usize> {
+    filter: Box<[u8; 1 << (FILTER_BITS - 3)]>,
+    /// For each gram, the needles that hold it, and at what offset.
+    grams: FxHashMap<u64, Vec<(usize, usize)>>,
+    needles: Vec<Needle>,
+}
+
+impl Gate {
+    pub fn new<'a>(needles: impl Iterator<Item = (usize, &'a str)>) -> Self {
+        let mut gate = Self { long: Sampler::new(), medium: Sampler::new(), short: Vec::new() };
+        for (id, text) in needles {
+            let needle = Needle { bytes: stable_part(text).into(), id };
+            let left = gate.long.add(needle).and_then(|needle| gate.medium.add(needle));
+            gate.short.extend(left);
+        }
+        gate
+    }
+
+    /// Replaces `found` by the sorted ids of the needles that `text` may hold, once it is decoded.
+    pub fn search(&self, text: &[u8], found: &mut Vec<usize>) {
+        found.clear();
+        self.long.search(text, found);
+        self.medium.search(text, found);
+        found.extend(self.short.iter().filter(|needle| needle.is_in(text)).map(|needle| needle.id));
+        found.sort_unstable();
+        found.dedup();
+    }
+}
+
+/// The longest part of a needle that reads the same before and after a record is decoded.
+///
+/// Quotes and the like may be escaped, and decoding itself writes the `=` of a key and the `: `
+/// in front of an error.
+fn stable_part(needle: &str) -> &str {
+    let may_differ = |c: char| !c.is_ascii() || c.is_ascii_control() || "\"\\'<>&=".contains(c);
+    let parts = needle.split(may_differ).flat_map(|part| match part.strip_suffix(": ") {
+        Some(word) if !word.contains(": ") => vec![part],
+        _ => part.split(": ").collect(),
+    });
+    parts.max_by_key(|part| part.len()).unwrap_or_default()
+}
+
+impl Needle {
+    fn is_at(&self, text: &[u8], at: usize) -> bool {
+        text.get(at..at + self.bytes.len()).is_some_and(|text| text.eq_ignore_ascii_case(&self.bytes))
+    }
+
+    fn is_in(&self, text: &[u8]) -> bool {
+        self.bytes.first().is_none_or(|first| {
+            memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), text)
+                .any(|at| self.is_at(text, at))
+        })
+    }
+}
+
+impl<const GRAM: usize, const STRIDE: usize> Sampler<GRAM, STRIDE> {
+    fn new() -> Self {
+        Self { filter: Box::new([0; _]), grams: FxHashMap::default(), needles: Vec::new() }
+    }
+
+    /// Gives the needle back if it is too short.
+    fn add(&mut self, needle: Needle) -> Option<Needle> {
+        if needle.bytes.len() < GRAM + STRIDE - 1 {
+            return Some(needle);
+        }
+        // Messages tend to start alike and end differently, so the last grams are the rarest.
+        for (offset, bytes) in needle.bytes.array_windows::<GRAM>().enumerate().rev().take(STRIDE) {
+            let (gram, bit) = Self::gram(bytes);
+            self.filter[bit / 8] |= 1 << (bit % 8);
+            self.grams.entry(gram).or_default().push((self.needles.len(), offset));
+        }
+        self.needles.push(needle);
+        None
+    }
+
+    fn gram(bytes: &[u8; GRAM]) -> (u64, usize) {
+        let mut word = [0; 8];
+        word[..GRAM].copy_from_slice(bytes);
+        let gram = u64::from_le_bytes(word) | FOLD;
+        (gram, (gram.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - FILTER_BITS)) as usize)
+    }
+
+    fn search(&self, text: &[u8], found: &mut Vec<usize>) {
+        const { assert!(GRAM == STRIDE) };
+        if self.needles.is_empty() {
+            return;
+        }
+        for (index, bytes) in text.as_chunks::<GRAM>().0.iter().enumerate() {
+            let (gram, bit) = Self::gram(bytes);
+            if self.filter[bit / 8] & (1 << (bit % 8)) != 0 {
+                self.confirm(gram, text, index * STRIDE, found);
+            }
+        }
+    }
+
+    #[cold]
+    fn confirm(&self, gram: u64, text: &[u8], at: usize, found: &mut Vec<usize>) {
+        for (needle, offset) in self.grams.get(&gram).into_iter().flatten() {
+            let needle = &self.needles[*needle];
+            if at.checked_sub(*offset).is_some_and(|start| needle.is_at(text, start)) {
+                found.push(needle.id);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_needles_of_every_length_at_every_offset() {
+        let letters = "abcdefghijklmnopqrstuvwxyz";
+        let gate = Gate::new((1..=26).map(|length| (length, &letters[..length])));
+        let mut found = Vec::new();
+        for (length, padding) in (1..=26).flat_map(|length| (0..17).map(move |padding| (length, padding))) {
+            gate.search(format!("{}{}", "-".repeat(padding), letters[..length].to_uppercase()).as_bytes(), &mut found);
+            assert_eq!(found, Vec::from_iter(1..=length), "{length} after {padding}");
+        }
+    }
+
+    #[test]
+    fn looks_only_for_what_quoting_cannot_change() {
+        assert_eq!(stable_part(r#"namespaces "kube-system-x" not found"#), "kube-system-x");
+        assert_eq!(stable_part("command failed: bad flag"), "command failed");
+    }
+}

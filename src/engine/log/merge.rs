@@ -1,0 +1,126 @@
+//! Joins the sources of a run: what the logs of one cluster tell about each other.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use jiff::{SignedDuration, Timestamp};
+use rustc_hash::FxHashMap;
+
+use super::conclude::Conclusion;
+use crate::fact::{Field, Type};
+use crate::finding::{Finding, Report, Unexplained};
+use crate::log::years_towards;
+use crate::rule::RuleSet;
+
+/// Adds the sources, their findings and what they left unexplained to the report.
+pub fn merge(conclusions: Vec<Conclusion>, rules: &RuleSet, report: &mut Report) {
+    let mut clusters = BTreeMap::<String, Vec<Conclusion>>::new();
+    for conclusion in conclusions {
+        clusters.entry(conclusion.source.cluster.clone()).or_default().push(conclusion);
+    }
+    let mut unexplained = BTreeMap::<String, Unexplained>::new();
+    let mut notices = FxHashMap::<String, Vec<String>>::default();
+    for mut cluster in clusters.into_values() {
+        if cluster.len() > 1 {
+            drop_copied_sources(&mut cluster, &mut notices);
+            share_year(&mut cluster);
+            drop_copied_findings(&mut cluster);
+        }
+        add_blind_spots(&mut cluster, rules);
+        for conclusion in cluster {
+            let source = Some(report.sources.len());
+            report.findings.extend(conclusion.findings.into_iter().map(|(finding, _)| Finding { source, ..finding }));
+            report.sources.push(conclusion.source);
+            conclusion.unexplained.into_iter().for_each(|group| add_unexplained(&mut unexplained, group));
+        }
+    }
+    for input in &mut report.inputs {
+        input.notices.extend(notices.remove(&input.path).into_iter().flatten());
+    }
+    report.unexplained = unexplained.into_values().collect();
+    report.unexplained.sort_by_key(|group| Reverse(group.count));
+}
+
+fn drop_copied_sources(cluster: &mut Vec<Conclusion>, notices: &mut FxHashMap<String, Vec<String>>) {
+    let mut originals = FxHashMap::default();
+    cluster.retain(|Conclusion { source, fingerprint, .. }| {
+        // Two streams of one file are two processes, even if they said the same.
+        let original = originals.entry((*fingerprint, source.records)).or_insert_with(|| source.path.clone());
+        let is_original = *original == source.path;
+        if !is_original {
+            let notice = format!("repeats records of {original}, which are counted once");
+            let notices = notices.entry(source.path.clone()).or_default();
+            notices.extend((!notices.contains(&notice)).then_some(notice));
+        }
+        is_original
+    });
+}
+
+/// A klog header has no year, but etcd's log beside it has.
+fn share_year(cluster: &mut [Conclusion]) {
+    let Some(known) = cluster.iter().filter(|own| !own.source.year_guessed).find_map(|own| own.source.start) else {
+        return;
+    };
+    for own in cluster.iter_mut().filter(|own| own.source.year_guessed) {
+        let shift = own.source.start.map_or(0, |start| years_towards(start.as_microsecond(), known.as_microsecond()));
+        let move_year =
+            |time: &mut Timestamp| *time = time.checked_add(SignedDuration::from_micros(shift)).unwrap_or(*time);
+        own.source.start.iter_mut().chain(&mut own.source.end).for_each(move_year);
+        for (finding, _) in &mut own.findings {
+            finding.episodes.iter_mut().flat_map(|episode| [&mut episode.start, &mut episode.end]).for_each(move_year);
+            finding.latencies.iter_mut().map(|latency| &mut latency.time).for_each(move_year);
+        }
+    }
+}
+
+/// Where two files overlap, as a journal and one boot of it do, keeps the finding that saw more.
+fn drop_copied_findings(cluster: &mut [Conclusion]) {
+    let mut fullest = FxHashMap::default();
+    let keys = |(finding, [first, last]): &(Finding, [u64; 2])| {
+        let ends =
+            [(*first, finding.episodes.first().map(|e| e.start)), (*last, finding.episodes.last().map(|e| e.end))];
+        let subject =
+            crate::finding::digest([&finding.rule].into_iter().chain(finding.subject.values()).map(String::as_str));
+        // Without a time, an equal record may well be a second occurrence.
+        ends.into_iter().filter(|(_, time)| time.is_some()).map(move |end| (subject.clone(), end))
+    };
+    for (index, own) in cluster.iter().enumerate() {
+        for found in &own.findings {
+            let rank = (found.0.count, own.source.records, Reverse(index), own.source.path.clone());
+            for key in keys(found) {
+                let best = fullest.entry(key).or_insert_with(|| rank.clone());
+                if rank > *best {
+                    best.clone_from(&rank);
+                }
+            }
+        }
+    }
+    for own in cluster {
+        own.findings.retain(|found| keys(found).all(|key| fullest[&key].3 == own.source.path));
+    }
+}
+
+fn add_blind_spots(cluster: &mut [Conclusion], rules: &RuleSet) {
+    for spot in &rules.blind_spots {
+        if cluster.iter().any(|own| spot.unless.iter().any(|kind| own.seen[*kind])) {
+            continue;
+        }
+        for source in cluster.iter_mut().map(|own| &mut own.source) {
+            let values = [(Type::Text, &source.component), (Type::Version, &source.version)];
+            let fields =
+                values.map(|(kind, text)| Field { value: text.as_ref().and_then(|text| kind.parse(text)), span: None });
+            source.blind_spots.extend(spot.when.holds(&fields).then(|| spot.message.render(&fields)));
+        }
+    }
+}
+
+fn add_unexplained(groups: &mut BTreeMap<String, Unexplained>, group: Unexplained) {
+    let Some(known) = groups.get_mut(&group.template) else {
+        groups.insert(group.template.clone(), group);
+        return;
+    };
+    known.count += group.count;
+    if known.level == "warning" || group.level == "fatal" {
+        known.level = group.level;
+    }
+}

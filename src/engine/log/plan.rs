@@ -1,0 +1,85 @@
+//! The rules, indexed for scanning.
+
+use super::gate::Gate;
+use crate::log::{REQUEST, REQUEST_TOOK};
+use crate::rule::{COMPONENT, KindId, LOG_FIELDS, RuleSet, Slot, UPTIME};
+
+/// Whether needles choose the records that reach a regex. Only tests turn that off.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Gating {
+    #[default]
+    On,
+    Off,
+}
+
+#[derive(Debug)]
+pub struct Plan<'r> {
+    pub rules: &'r RuleSet,
+    /// Its ids are indexes of patterns.
+    pub(super) gate: Gate,
+    /// Its ids are indexes of noise.
+    pub(super) noise_gate: Gate,
+    pub(super) gating: Gating,
+    pub(super) uses: Vec<Uses>,
+    /// Requests faster than this interest no rule.
+    pub(super) request_floor: f64,
+}
+
+/// What is done with one kind of fact.
+#[derive(Debug, Default)]
+pub(super) struct Uses {
+    /// The patterns that make other facts from it.
+    pub derived: Vec<usize>,
+    /// Its rules, and whether each must wait for what only the reducer knows.
+    pub rules: Vec<(usize, bool)>,
+    /// The rules that relate to it, and with which of their related facts.
+    pub related: Vec<(usize, usize)>,
+    /// The fields that some rule may underline.
+    pub labelled: Vec<Slot>,
+    pub lifts_blind_spot: bool,
+}
+
+impl<'r> Plan<'r> {
+    pub fn new(rules: &'r RuleSet, gating: Gating) -> Self {
+        let mut uses: Vec<_> = rules.kinds.iter().map(|_| Uses::default()).collect();
+        for (index, pattern) in rules.patterns.iter().enumerate() {
+            pattern.from.iter().for_each(|from| uses[*from].derived.push(index));
+        }
+        // Rules that are not selected still run, so that what they know is not called unexplained.
+        for (index, rule) in rules.rules.iter().enumerate() {
+            let Some(timing) = &rule.timing else { continue };
+            let waits = rule.condition.reads(COMPONENT) || rule.condition.reads(UPTIME);
+            uses[rule.kind].rules.push((index, waits));
+            uses[rule.kind].labelled.extend(rule.wording.labelled_slots());
+            for (position, related) in timing.related.iter().enumerate().filter(|_| rule.selected) {
+                uses[related.kind].related.push((index, position));
+            }
+        }
+        for kind in rules.blind_spots.iter().flat_map(|spot| &spot.unless) {
+            uses[*kind].lifts_blind_spot = true;
+        }
+        for uses in &mut uses {
+            uses.labelled.sort_unstable();
+            uses.labelled.dedup();
+        }
+        Self {
+            rules,
+            gate: gate(rules.patterns.iter().map(|pattern| &pattern.needles)),
+            noise_gate: gate(rules.noise.iter().map(|noise| &noise.needles)),
+            gating,
+            uses,
+            request_floor: match gating {
+                Gating::On => rules.floor(REQUEST, LOG_FIELDS.len() + REQUEST_TOOK),
+                Gating::Off => f64::NEG_INFINITY,
+            },
+        }
+    }
+
+    pub(super) fn width(&self, kind: KindId) -> usize {
+        self.rules.kinds[kind].scope.fields.len()
+    }
+}
+
+fn gate<'a>(lists: impl Iterator<Item = &'a Vec<String>>) -> Gate {
+    Gate::new(lists.enumerate().flat_map(|(id, needles)| needles.iter().map(move |needle| (id, needle.as_str()))))
+}

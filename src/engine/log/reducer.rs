@@ -1,0 +1,154 @@
+//! Takes the digests of a batch in order, and hands each record to its source.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use rustc_hash::FxHashMap;
+
+use super::conclude::Conclusion;
+use super::matcher::{Digest, Entry};
+use super::plan::Plan;
+use super::source::Source;
+use super::watch::Progress;
+use crate::finding;
+use crate::log::{Calendar, Clock, Locator, REQUEST};
+
+/// Further streams of one file are read as one.
+const MOST_STREAMS: usize = 2000;
+
+/// Which records count, and how their times are read.
+#[derive(Clone, Debug, Default)]
+pub struct Period {
+    pub calendar: Calendar,
+    pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
+}
+
+/// The file that a digest comes from.
+pub struct Origin<'a> {
+    pub path: &'a str,
+    /// Equal for the pieces of one stream.
+    pub stream: &'a str,
+    pub cluster: &'a str,
+    /// No record in it is later.
+    pub written: Timestamp,
+}
+
+pub struct Reducer<'p> {
+    plan: &'p Plan<'p>,
+    period: &'p Period,
+    sources: Vec<Source<'p>>,
+    /// By origin, and then by the name of the stream within it.
+    index: FxHashMap<String, FxHashMap<String, usize>>,
+    frame: Option<String>,
+}
+
+impl<'p> Reducer<'p> {
+    pub fn new(plan: &'p Plan<'p>, period: &'p Period) -> Self {
+        Self { plan, period, sources: Vec::new(), index: FxHashMap::default(), frame: None }
+    }
+
+    /// Gives the number of records.
+    pub fn feed(&mut self, origin: &Origin, digest: Digest, locator: &mut Locator) -> u64 {
+        let mut numbers = vec![None; digest.streams.len()];
+        let (mut records, mut fresh) = (0, Vec::new());
+        for entry in digest.entries {
+            let (stream, length, stamp, is_request, reading) = match entry {
+                Entry::Record { stream, length, stamp, is_request, reading } => {
+                    (stream, length, stamp, is_request, reading)
+                }
+                Entry::Frame(name) => {
+                    self.frame = name;
+                    numbers.fill(None);
+                    continue;
+                }
+            };
+            records += 1;
+            let number =
+                *numbers[stream as usize].get_or_insert_with(|| self.source(origin, &digest.streams[stream as usize]));
+            let source = &mut self.sources[number];
+            source.now = stamp.map(|stamp| source.clock.place(stamp)).or(source.now);
+            source.seen[REQUEST] |= is_request;
+            if !self.period.holds(source) {
+                reading
+                    .iter()
+                    .flat_map(|reading| &reading.facts)
+                    .for_each(|(fact, _)| source.note_context(fact, self.plan));
+                continue;
+            }
+            let time_of_day = source.now.unwrap_or_default().rem_euclid(86_400_000_000) as u64;
+            source.count_record(
+                reading.as_ref().map_or(time_of_day ^ u64::from(length) << 40, |reading| reading.fingerprint),
+            );
+            if let Some(reading) = reading {
+                source.read(*reading, self.plan, locator, &mut fresh);
+            }
+        }
+        for evidence in fresh.iter().filter(|evidence| Arc::strong_count(evidence) > 1) {
+            evidence.pin(&self.plan.uses[evidence.fact.kind].labelled, locator);
+        }
+        records
+    }
+
+    /// Ends a file. Its sources go on if another piece of the same stream follows.
+    pub fn end_file(&mut self) {
+        self.frame = None;
+    }
+
+    /// What the sources show so far, for a stream that is being followed.
+    pub fn conclude_so_far(&mut self) -> Vec<Conclusion> {
+        self.conclude(false)
+    }
+
+    pub fn finish(mut self) -> Vec<Conclusion> {
+        self.conclude(true)
+    }
+
+    fn conclude(&mut self, has_ended: bool) -> Vec<Conclusion> {
+        let sources = self.sources.iter_mut().filter(|source| source.summary.records > 0);
+        let conclusions = sources.map(|source| {
+            let progress = Progress { time: source.period.map(|(_, end)| end), has_ended };
+            source.watches.values_mut().for_each(|watch| watch.advance(progress));
+            Conclusion::of(source)
+        });
+        conclusions.collect()
+    }
+
+    fn source(&mut self, origin: &Origin, stream: &str) -> usize {
+        let streams = self.index.entry(origin.stream.to_owned()).or_default();
+        let name = self.frame.as_deref().unwrap_or(stream);
+        let name = if streams.len() >= MOST_STREAMS && !streams.contains_key(name) { "" } else { name };
+        let number = *streams.entry(name.to_owned()).or_insert_with(|| {
+            let stream = (!name.is_empty()).then(|| name.to_owned());
+            let summary = finding::Source {
+                path: origin.path.to_owned(),
+                stream,
+                cluster: origin.cluster.to_owned(),
+                ..Default::default()
+            };
+            let clock = Clock::new(&self.period.calendar, self.period.latest(origin.written));
+            self.sources.push(Source::new(summary, clock, self.plan));
+            self.sources.len() - 1
+        });
+        origin.path.clone_into(&mut self.sources[number].summary.path);
+        number
+    }
+}
+
+impl Period {
+    /// A record without any time is always inside.
+    fn holds(&self, source: &Source) -> bool {
+        let Some(now) = source.now.filter(|_| self.since.is_some() || self.until.is_some()) else { return true };
+        let instant = source.clock.frame().instant(now);
+        self.since.is_none_or(|since| since <= instant) && self.until.is_none_or(|until| instant <= until)
+    }
+
+    /// Someone who asks for a period expects the log to lie near it, which hints at the year.
+    fn latest(&self, written: Timestamp) -> Timestamp {
+        let half_year = jiff::SignedDuration::from_hours(24 * 182);
+        self.since
+            .or(self.until)
+            .and_then(|bound| bound.checked_add(half_year).ok())
+            .map_or(written, |near| near.min(written))
+    }
+}

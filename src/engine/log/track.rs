@@ -1,0 +1,152 @@
+//! What one rule has matched for one subject so far. Its size does not grow with the log.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use super::burst::Window;
+use super::evidence::Evidence;
+use crate::fact::{Micros, Value};
+use crate::rule::{Role, Timing};
+
+const MOST_EPISODES: usize = 500;
+const MOST_LATENCIES: usize = 200;
+const MOST_COLLECTED: usize = 100;
+
+#[derive(Debug, Default)]
+pub(super) struct Track {
+    pub window: Window,
+    /// The matches proper, and their echoes.
+    tallies: [Tally; 2],
+    /// Sorted. Past the cap, neighbours before the last are merged.
+    pub episodes: Vec<Episode>,
+    pub merged_episodes: usize,
+    pub longest_episode: Option<Micros>,
+    /// The match that arrived first, which related facts are measured from, and the latest in time.
+    pub first: Option<Arc<Evidence>>,
+    pub latest: Option<Arc<Evidence>>,
+    pub collected: Vec<Vec<Value>>,
+    /// Times and durations.
+    pub latencies: Vec<(Micros, Micros)>,
+    /// For each related fact of the rule: what it must share, and the one that was found.
+    pub related: Vec<(Option<u64>, Option<Arc<Evidence>>)>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Tally {
+    pub count: u64,
+    pub counts: Vec<u64>,
+    pub shown: Option<Arc<Evidence>>,
+    pub last: Option<Arc<Evidence>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Episode {
+    pub start: Micros,
+    pub end: Micros,
+    /// As in `Track::tallies`.
+    pub counts: [u64; 2],
+}
+
+impl Track {
+    /// Which tally counts: the echoes do only where there is nothing else.
+    pub fn side(&self) -> usize {
+        usize::from(self.tallies[0].count == 0)
+    }
+
+    pub fn tally(&self) -> &Tally {
+        &self.tallies[self.side()]
+    }
+
+    pub fn add(&mut self, timing: &Timing, evidence: &Arc<Evidence>) {
+        let fields = &evidence.fact.fields;
+        let side = usize::from(evidence.fact.role == Role::Echo);
+        self.tallies[side].add(timing, evidence);
+        self.first.get_or_insert_with(|| Arc::clone(evidence));
+        keep_later(&mut self.latest, evidence);
+
+        self.collected.resize(timing.collect.len(), Vec::new());
+        for (values, slot) in self.collected.iter_mut().zip(&timing.collect) {
+            let new =
+                fields[*slot].value.as_ref().filter(|value| values.len() < MOST_COLLECTED && !values.contains(value));
+            values.extend(new.cloned());
+        }
+        let Some(time) = evidence.time else { return };
+        self.add_time(time, side, timing.quiet);
+        if let Some(Value::Duration(took)) = timing.worst.and_then(|slot| fields[slot].value.as_ref()) {
+            self.latencies.push((time, *took));
+            if self.latencies.len() >= 2 * MOST_LATENCIES {
+                self.latencies = self.longest_latencies();
+            }
+        }
+    }
+
+    /// In time order.
+    pub fn longest_latencies(&self) -> Vec<(Micros, Micros)> {
+        let mut longest = self.latencies.clone();
+        longest.sort_unstable_by_key(|(time, took)| (-took, *time));
+        longest.truncate(MOST_LATENCIES);
+        longest.sort_unstable();
+        longest
+    }
+
+    /// Times may come in any order.
+    fn add_time(&mut self, time: Micros, side: usize, quiet: Micros) {
+        let episodes = &mut self.episodes;
+        let at = episodes.partition_point(|episode| episode.end + quiet < time);
+        if episodes.get(at).is_none_or(|episode| time + quiet < episode.start) {
+            episodes.insert(at, Episode { start: time, end: time, counts: [0; 2] });
+        }
+        let before = episodes[at].end - episodes[at].start;
+        let mut counts = [0; 2];
+        counts[side] = 1;
+        episodes[at].absorb(Episode { start: time, end: time, counts });
+        if episodes.get(at + 1).is_some_and(|next| next.start <= episodes[at].end + quiet) {
+            let next = episodes.remove(at + 1);
+            episodes[at].absorb(next);
+        }
+        // An episode that is longer than the longest without having grown was merged at the cap.
+        if self.longest_episode.is_none_or(|longest| before <= longest) {
+            self.longest_episode = self.longest_episode.max(Some(episodes[at].end - episodes[at].start));
+        }
+        if episodes.len() > MOST_EPISODES {
+            let dropped = episodes.remove(MOST_EPISODES - 1);
+            episodes[MOST_EPISODES - 2].absorb(dropped);
+            self.merged_episodes += 1;
+        }
+    }
+}
+
+impl Tally {
+    fn add(&mut self, timing: &Timing, evidence: &Arc<Evidence>) {
+        self.count += 1;
+        self.counts.resize(timing.counts.len(), 0);
+        for (count, condition) in self.counts.iter_mut().zip(&timing.counts) {
+            *count += u64::from(condition.holds(&evidence.fact.fields));
+        }
+        let is_worse = |shown: &Arc<Evidence>| match timing
+            .worst
+            .map(|slot| (&evidence.fact.fields[slot].value, &shown.fact.fields[slot].value))
+        {
+            Some((Some(new), Some(old))) => new.compare(old) == Some(Ordering::Greater),
+            Some((new, _)) => new.is_some(),
+            None => false,
+        };
+        if self.shown.as_ref().is_none_or(is_worse) {
+            self.shown = Some(Arc::clone(evidence));
+        }
+        keep_later(&mut self.last, evidence);
+    }
+}
+
+impl Episode {
+    fn absorb(&mut self, other: Self) {
+        (self.start, self.end) = (self.start.min(other.start), self.end.max(other.end));
+        self.counts = [0, 1].map(|side| self.counts[side] + other.counts[side]);
+    }
+}
+
+fn keep_later(kept: &mut Option<Arc<Evidence>>, evidence: &Arc<Evidence>) {
+    if kept.as_ref().is_none_or(|kept| evidence.time >= kept.time) {
+        *kept = Some(Arc::clone(evidence));
+    }
+}

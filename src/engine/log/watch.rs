@@ -1,0 +1,156 @@
+//! One rule watching one source: its subjects, and the related facts that it waits for.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::evidence::{self, Evidence};
+use super::track::Track;
+use crate::fact::Micros;
+use crate::rule::{Expectation, Related, Role, Rule, Timing};
+
+/// Further subjects share one more track.
+pub const MOST_SUBJECTS: usize = 1000;
+/// The most related facts that are remembered, and the most matches that wait for one.
+const MOST_HELD: usize = 4096;
+
+#[derive(Debug)]
+pub(super) struct Watch<'r> {
+    pub rule: &'r Rule,
+    pub timing: &'r Timing,
+    pub tracks: Vec<Track>,
+    subjects: FxHashMap<u64, usize>,
+    /// For each related fact with a `before`, the latest for each value of its shared fields.
+    earlier: Vec<FxHashMap<u64, Arc<Evidence>>>,
+    /// Matches of a rule with an `expect`, in order, until their windows close.
+    waiting: VecDeque<Candidate>,
+}
+
+#[derive(Debug)]
+struct Candidate {
+    evidence: Arc<Evidence>,
+    /// As in `Track::related`.
+    related: Vec<(Option<u64>, Option<Arc<Evidence>>)>,
+}
+
+/// How far a source has got.
+#[derive(Clone, Copy)]
+pub(super) struct Progress {
+    pub time: Option<Micros>,
+    pub has_ended: bool,
+}
+
+impl<'r> Watch<'r> {
+    pub fn new(rule: &'r Rule, timing: &'r Timing) -> Self {
+        let earlier = timing.related.iter().map(|_| FxHashMap::default()).collect();
+        Self { rule, timing, tracks: Vec::new(), subjects: FxHashMap::default(), earlier, waiting: VecDeque::new() }
+    }
+
+    pub fn add_match(&mut self, evidence: &Arc<Evidence>) {
+        let related = self.timing.related.iter().zip(&self.earlier).map(|(related, earlier)| {
+            let key = evidence.key(&related.same_here);
+            let found = key.and_then(|key| earlier.get(&key));
+            (
+                key,
+                found
+                    .filter(|found| related.before.is_some_and(|window| evidence.since(found).abs() <= window))
+                    .cloned(),
+            )
+        });
+        let candidate = Candidate { evidence: Arc::clone(evidence), related: related.collect() };
+        if self.timing.related.iter().all(|related| related.expect.is_none()) {
+            return self.accept(candidate);
+        }
+        self.waiting.push_back(candidate);
+        self.advance(Progress { time: evidence.time, has_ended: false });
+    }
+
+    /// `position` says which of the rule's related facts this is.
+    pub fn add_related(&mut self, position: usize, evidence: &Arc<Evidence>) {
+        let related = &self.timing.related[position];
+        let Some(key) = evidence.key(&related.same_there).filter(|_| related.condition.holds(&evidence.fact.fields))
+        else {
+            return;
+        };
+        if let Some(window) = related.after {
+            let tracks = self.tracks.iter_mut().filter_map(|track| Some((track.latest.as_ref()?, &mut track.related)));
+            let waiting = self.waiting.iter_mut().map(|candidate| (&candidate.evidence, &mut candidate.related));
+            for (anchor, slots) in tracks.chain(waiting) {
+                let (wanted, found) = &mut slots[position];
+                let is_other = !Arc::ptr_eq(anchor, evidence);
+                if *wanted == Some(key) && found.is_none() && is_other && evidence.since(anchor).abs() <= window {
+                    *found = Some(Arc::clone(evidence));
+                }
+            }
+        }
+        if related.before.is_some() {
+            let earlier = &mut self.earlier[position];
+            earlier.insert(key, Arc::clone(evidence));
+            if earlier.len() > MOST_HELD {
+                let mut ages: Vec<_> = earlier.iter().map(|(key, held)| (held.time, *key)).collect();
+                ages.sort_unstable();
+                ages[..MOST_HELD / 2].iter().for_each(|(_, key)| drop(earlier.remove(key)));
+            }
+        }
+    }
+
+    /// Settles the waiting matches whose windows have closed.
+    pub fn advance(&mut self, progress: Progress) {
+        while let Some(candidate) = self.waiting.front() {
+            let is_forced = self.waiting.len() > MOST_HELD;
+            let related = self.timing.related.iter().zip(&candidate.related);
+            let verdicts =
+                related.map(|(related, (_, found))| verdict(related, found.is_some(), &candidate.evidence, progress));
+            let (refused, undecided) = verdicts.fold((false, false), |(refused, undecided), verdict| {
+                (refused || verdict == Some(false), undecided || verdict.is_none())
+            });
+            if undecided && !refused && !is_forced && !progress.has_ended {
+                return;
+            }
+            // A log that ends inside the window proves no absence.
+            let is_proved =
+                !undecided || is_forced && self.timing.related.iter().all(|r| r.expect != Some(Expectation::Present));
+            if let Some(candidate) = self.waiting.pop_front().filter(|_| !refused && is_proved) {
+                self.accept(candidate);
+            }
+        }
+    }
+
+    fn accept(&mut self, candidate: Candidate) {
+        let Candidate { evidence, related } = candidate;
+        let subject = evidence::key(self.rule.subject.iter().map(|(_, slot)| &evidence.fact.fields[*slot]));
+        let next = self.subjects.len();
+        let index = match self.subjects.get(&subject) {
+            Some(index) => *index,
+            None if next < MOST_SUBJECTS => *self.subjects.entry(subject).or_insert(next),
+            None => MOST_SUBJECTS,
+        };
+        if index == self.tracks.len() {
+            self.tracks.push(Track::default());
+        }
+        let track = &mut self.tracks[index];
+        let is_first = track.first.is_none();
+        match &self.timing.burst {
+            None => track.add(self.timing, &evidence),
+            Some(_) if evidence.fact.role == Role::Echo => return,
+            Some(burst) => track.window.push(burst, evidence).iter().for_each(|member| track.add(self.timing, member)),
+        }
+        if is_first {
+            track.related = related;
+            return;
+        }
+        let slots = self.timing.related.iter().zip(&mut track.related).zip(related);
+        slots.filter(|((related, _), _)| related.recovers).for_each(|((_, slot), fresh)| *slot = fresh);
+    }
+}
+
+/// Whether a match meets what the rule expects of one related fact, if that is known yet.
+fn verdict(related: &Related, is_found: bool, evidence: &Evidence, progress: Progress) -> Option<bool> {
+    let Some(expect) = related.expect else { return Some(true) };
+    let is_closed = related.after.is_none_or(|window| match (progress.time, evidence.time) {
+        (Some(now), Some(then)) => now - then > window,
+        _ => progress.has_ended,
+    });
+    (is_found || is_closed).then_some(is_found == (expect == Expectation::Present))
+}

@@ -1,0 +1,17 @@
+//! From facts to findings. Does no I/O, and knows no output format.
+
+mod fold;
+pub mod log;
+
+pub use fold::{identify, settle};
+
+use crate::fact::Field;
+use crate::rule::Slot;
+
+/// The named fields that have a value, as text.
+fn texts(names: &[(String, Slot)], fields: &[Field]) -> std::collections::BTreeMap<String, String> {
+    names
+        .iter()
+        .filter_map(|(name, slot)| Some((name.clone(), fields.get(*slot)?.value.as_ref()?.to_string())))
+        .collect()
+}

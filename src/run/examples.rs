@@ -1,0 +1,95 @@
+//! Runs the examples inside rule files.
+
+use super::{Options, lint};
+use crate::engine::log::Gating;
+use crate::finding::{Finding, Report};
+use crate::input::Batch;
+use crate::rule::mistake::Mistake;
+use crate::rule::syntax::{Example, Fires};
+use crate::rule::{Noise, Rule, RuleSet};
+
+/// Gives what is wrong, at the example's place in its rule file.
+pub fn check_example(rule: &Rule, example: &Example, rules: &RuleSet) -> Result<(), Mistake> {
+    let fail = |message: String| {
+        let about = example.about.as_ref().map(|about| format!(" ({})", about.trim_end_matches('.')));
+        Mistake::new(example.input.span(), message + &about.unwrap_or_default())
+    };
+    let findings = |gating| {
+        let mut report = run(&example.input, rules, gating);
+        report.findings.retain(|finding| finding.rule == rule.id);
+        report.findings.sort_by_key(|finding| std::cmp::Reverse((finding.severity, finding.count)));
+        report
+            .problems
+            .first()
+            .map_or(Ok(report.findings), |problem| Err(fail(format!("the input {}", problem.message))))
+    };
+    let (found, ungated) = (findings(Gating::On)?, findings(Gating::Off)?);
+    let outline = |findings: &[Finding]| {
+        findings.iter().map(|finding| (finding.count, finding.message.clone())).collect::<Vec<_>>()
+    };
+    if outline(&found) != outline(&ungated) {
+        return Err(fail("a regex matches a record that holds none of its needles".to_owned())
+            .help("add a needle that this record holds, or tighten the regex"));
+    }
+    match (&example.fires, found.first()) {
+        (None, None) => Ok(()),
+        (None, Some(finding)) => Err(fail(format!("this should be silent, but the rule says: {}", finding.message))),
+        (Some(_), None) => Err(fail("this should fire, but the rule is silent".to_owned()).help(
+            "save the input to a file, and see what the rule sees with `planelint facts --all --rules RULE FILE`",
+        )),
+        (Some(fires), Some(worst)) => {
+            let differences = differences(fires, worst, found.len());
+            if differences.is_empty() { Ok(()) } else { Err(fail(differences.join("; "))) }
+        }
+    }
+}
+
+/// The example of a piece of noise must be set aside, and draw no warning.
+pub fn check_noise(noise: &Noise, rules: &RuleSet) -> Result<(), Mistake> {
+    let report = run(&noise.example, rules, Gating::On);
+    let problem = match report.findings.first() {
+        Some(finding) => format!("this should be harmless, but {} says: {}", finding.rule, finding.message),
+        None if report.sources.iter().any(|source| source.harmless > 0) && report.unexplained.is_empty() => {
+            return Ok(());
+        }
+        None => "this is not set aside: it is no warning or error, a rule matches it, or the noise does not".to_owned(),
+    };
+    Err(Mistake::new(noise.example.span(), problem))
+}
+
+fn run(input: &str, rules: &RuleSet, gating: Gating) -> Report {
+    let batch = Batch::from_bytes("example", input.as_bytes().to_vec());
+    lint(&[batch], rules, &Options { gating, ..Options::default() }, &|_| {})
+}
+
+fn differences(fires: &Fires, worst: &Finding, findings: usize) -> Vec<String> {
+    let differs = |what: &str, expected: Option<String>, actual: String| {
+        expected
+            .filter(|expected| *expected != actual)
+            .map(|expected| format!("{what} is `{actual}`, not `{expected}`"))
+    };
+    let lacks = |what: &str, part: &Option<String>, actual: &str| {
+        part.as_ref()
+            .filter(|part| !actual.contains(*part))
+            .map(|part| format!("{what} `{actual}` does not hold `{part}`"))
+    };
+    let underlined = worst.primary().and_then(|label| label.excerpt.text.get(label.excerpt.marked.clone()));
+    let differences = [
+        differs("the number of findings", Some(fires.findings.unwrap_or(1).to_string()), findings.to_string()),
+        differs("the count", fires.count.map(|count| count.to_string()), worst.count.to_string()),
+        differs(
+            "the severity",
+            fires.severity.map(|severity| severity.name().to_owned()),
+            worst.severity.name().to_owned(),
+        ),
+        differs(
+            "the status",
+            fires.status.map(|status| status.name().to_owned()),
+            worst.status.map_or("none", |status| status.name()).to_owned(),
+        ),
+        differs("the underlined text", fires.underlines.clone(), underlined.unwrap_or_default().to_owned()),
+        lacks("the message", &fires.message, &worst.message),
+        lacks("the help", &fires.help, &worst.help),
+    ];
+    differences.into_iter().flatten().collect()
+}

@@ -1,0 +1,155 @@
+//! Scans one log on all cores.
+//!
+//! Each worker in turn reads the next chunk, digests it while the others do likewise, and waits its
+//! turn to feed the reducer. So one chunk per worker is in flight, and the reducer can still see the
+//! chunk's bytes, which spares a copy of every line that might become evidence.
+
+use std::io::{self, Read};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+use jiff::Timestamp;
+
+use crate::engine::log::{Digest, Matcher, Origin, Plan, Reducer};
+use crate::finding::Input;
+use crate::input::{Encoding, Member};
+use crate::log::{Chunk, Chunker, Cursor, Extent, Locator, Pace};
+
+pub struct Scanner<'p> {
+    pub plan: &'p Plan<'p>,
+    pace: Pace,
+    spare_chunks: Mutex<Vec<Chunk>>,
+}
+
+/// One file on its way into a reducer.
+pub struct Intake<'a, 'p> {
+    member: &'a Member,
+    pub reducer: &'a mut Reducer<'p>,
+    cursor: Cursor,
+    records: u64,
+}
+
+struct Job<'a, 'r, 'p> {
+    is_utf16: bool,
+    /// With the number of the next chunk, and the error that ended the reading.
+    reading: Mutex<(Chunker<'r>, usize, io::Result<()>)>,
+    intake: Mutex<Intake<'a, 'p>>,
+    /// The number of the chunk whose turn it is.
+    turn: Mutex<usize>,
+    turn_changed: Condvar,
+}
+
+/// Passes the turn on when dropped, so that no worker waits for one that has gone.
+struct Ticket<'j, 'a, 'r, 'p> {
+    job: &'j Job<'a, 'r, 'p>,
+    number: usize,
+}
+
+impl<'p> Scanner<'p> {
+    pub fn new(plan: &'p Plan<'p>, pace: Pace) -> Self {
+        Self { plan, pace, spare_chunks: Mutex::default() }
+    }
+
+    /// What was read before an error still counts.
+    pub fn scan(
+        &self,
+        member: &Member,
+        reader: &mut (dyn Read + Send),
+        reducer: &mut Reducer<'p>,
+    ) -> (Input, io::Result<()>) {
+        let job = Job {
+            is_utf16: member.encoding != Encoding::Utf8,
+            reading: Mutex::new((Chunker::new(reader, member.encoding, self.pace), 0, Ok(()))),
+            intake: Mutex::new(Intake::new(member, reducer)),
+            turn: Mutex::new(0),
+            turn_changed: Condvar::new(),
+        };
+        // Most files are one chunk, and need no help.
+        if self.work(&job, 1) {
+            rayon::in_place_scope(|scope| {
+                for _ in 1..rayon::current_num_threads() {
+                    scope.spawn(|_| _ = self.work(&job, usize::MAX));
+                }
+                self.work(&job, usize::MAX);
+            });
+        }
+        let (chunker, _, result) = job.reading.into_inner().unwrap_or_else(PoisonError::into_inner);
+        (job.intake.into_inner().unwrap_or_else(PoisonError::into_inner).finish(&chunker), result)
+    }
+
+    /// Takes up to `most` chunks. Tells whether any are left.
+    fn work(&self, job: &Job<'_, '_, 'p>, most: usize) -> bool {
+        let mut chunk = lock(&self.spare_chunks).pop().unwrap_or_default();
+        let mut matcher = Matcher::new(self.plan);
+        for _ in 0..most {
+            let Some(ticket) = job.read(&mut chunk) else { break };
+            let (digest, extent) = (matcher.digest(&chunk), Extent::of(chunk.bytes(), job.is_utf16));
+            drop(ticket.wait());
+            lock(&job.intake).feed(&chunk, digest, extent);
+        }
+        lock(&self.spare_chunks).push(chunk);
+        !lock(&job.reading).0.is_finished
+    }
+}
+
+impl<'a, 'p> Intake<'a, 'p> {
+    pub fn new(member: &'a Member, reducer: &'a mut Reducer<'p>) -> Self {
+        Self { member, reducer, cursor: Cursor::default(), records: 0 }
+    }
+
+    pub fn feed(&mut self, chunk: &Chunk, digest: Digest, extent: Extent) {
+        let Member { path, origin, cluster, modified, encoding, .. } = self.member;
+        let origin = Origin { path, stream: origin, cluster, written: modified.unwrap_or_else(Timestamp::now) };
+        let mut locator = Locator::new(chunk.bytes(), path, self.cursor, *encoding != Encoding::Utf8);
+        self.records += self.reducer.feed(&origin, digest, &mut locator);
+        self.cursor = self.cursor.after(extent);
+    }
+
+    pub fn finish(self, chunker: &Chunker) -> Input {
+        self.reducer.end_file();
+        let notices = [
+            (self.records == 0).then(|| "holds no records".to_owned()),
+            chunker
+                .has_lost_newlines()
+                .then(|| "has lost its newlines; records were told apart by their headers".to_owned()),
+            (chunker.long_records > 0).then(|| {
+                format!("has records past the limit of 4 MiB ({}); the rest of each was skipped", chunker.long_records)
+            }),
+        ];
+        Input {
+            path: self.member.path.clone(),
+            records: self.records,
+            notices: notices.into_iter().flatten().collect(),
+            ..Input::default()
+        }
+    }
+}
+
+impl<'a, 'r, 'p> Job<'a, 'r, 'p> {
+    fn read(&self, chunk: &mut Chunk) -> Option<Ticket<'_, 'a, 'r, 'p>> {
+        let (chunker, next, result) = &mut *lock(&self.reading);
+        if chunker.is_finished {
+            return None;
+        }
+        *result = chunker.next(chunk);
+        *next += 1;
+        Some(Ticket { job: self, number: *next - 1 })
+    }
+}
+
+impl<'j> Ticket<'j, '_, '_, '_> {
+    fn wait(&self) -> MutexGuard<'j, usize> {
+        let waiting = self.job.turn_changed.wait_while(lock(&self.job.turn), |turn| *turn != self.number);
+        waiting.unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Ticket<'_, '_, '_, '_> {
+    fn drop(&mut self) {
+        *self.wait() += 1;
+        self.job.turn_changed.notify_all();
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
