@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
+use super::report_files::ReportFile;
 use crate::finding::Severity;
 use crate::report::Format;
 use crate::rule::Tuning;
@@ -36,6 +37,10 @@ pub enum Command {
     Test(Test),
     /// Print what was parsed, to show why a rule did or did not fire
     Facts(Facts),
+    /// Print the JSON Schema of a rule file, the settings or the JSON report
+    Schema(Schema),
+    /// Print a completion script for a shell
+    Completions(Completions),
 }
 
 #[derive(Debug, Args)]
@@ -46,6 +51,9 @@ pub struct Check {
     /// The file or chart folder that stdin came from
     #[arg(long, value_name = "PATH")]
     pub stdin_filename: Option<String>,
+    /// For a list of changed files: pass over those that are excluded or hold nothing to lint, even if that is all
+    #[arg(long)]
+    pub skip_unrelated: bool,
     /// How many threads to use [default: one for each core]
     #[arg(long, short, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
@@ -63,6 +71,15 @@ pub struct Output {
     /// What to print
     #[arg(long, value_enum, default_value = "text")]
     pub format: Format,
+    /// Also write a report to a file, as in sarif=planelint.sarif; may be repeated
+    #[arg(long = "report", value_name = "FORMAT=FILE")]
+    pub reports: Vec<ReportFile>,
+    /// Report only what is new, more severe or ten times as frequent as in this baseline
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Record what this run finds as a baseline, and exit 0
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    pub write_baseline: Option<PathBuf>,
     /// Show only findings of at least this severity [default: note]
     #[arg(long, value_enum, value_name = "SEVERITY")]
     pub min_severity: Option<Severity>,
@@ -97,6 +114,12 @@ pub struct Choice {
     /// Change a rule's parameter; `planelint explain ID` lists them
     #[arg(long = "set", value_name = "ID.PARAM=VALUE")]
     pub tunings: Vec<Tuning>,
+    /// Read the settings from this file [default: the nearest planelint.toml]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Read no settings file
+    #[arg(long, conflicts_with = "config")]
+    pub no_config: bool,
 }
 
 #[derive(Debug, Args)]
@@ -157,7 +180,28 @@ pub struct Facts {
     pub choice: Choice,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Debug, Args)]
+pub struct Schema {
+    pub kind: SchemaKind,
+}
+
+#[derive(Debug, Args)]
+pub struct Completions {
+    pub shell: clap_complete::Shell,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum SchemaKind {
+    /// A rule file
+    Rule,
+    /// planelint.toml
+    Config,
+    /// What --format json prints
+    Report,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum FailOn {
     Note,
     Warning,

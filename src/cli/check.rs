@@ -2,40 +2,28 @@
 
 use std::io;
 
-use super::arguments::{Check, FailOn};
+use super::arguments::Check;
+use super::review::Review;
+use super::settings::Settings;
 use super::terminal::{Terminal, with_progress};
-use super::{Exit, Failure, follow, rule_set, time};
-use crate::finding::{Report, Severity};
+use super::{Exit, Failure, follow, report_files, rule_set, time};
+use crate::finding::Report;
 use crate::report::{self, Context, RuleInfo};
 use crate::rule::RuleSet;
-use crate::{engine, input, run};
-
-/// Turns what the engine found into what the user asked to see.
-pub struct Review<'a> {
-    rules: &'a RuleSet,
-    min_severity: Severity,
-    fail_on: Option<Severity>,
-}
+use crate::{input, run};
 
 pub fn run(check: &Check, terminal: &Terminal) -> Result<Exit, Failure> {
     if let Some(jobs) = check.jobs {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.get().min(256)).build_global();
         pool.map_err(|error| format!("cannot start {jobs} threads: {error}"))?;
     }
-    let rules = rule_set::load(&check.choice)?;
+    let settings = Settings::load(&check.choice)?;
+    let rules = rule_set::load_with(&check.choice, &settings)?;
+    let review = Review::new(&check.output, &settings, &rules)?;
     let options = run::Options {
-        input: input::Options {
-            stdin_filename: check.stdin_filename.clone(),
-            one_cluster: check.logs.cluster,
-            ..input::Options::default()
-        },
+        input: input_options(check, &settings, &review)?,
         period: time::period(&check.logs)?,
         ..run::Options::default()
-    };
-    let review = Review {
-        rules: &rules,
-        min_severity: check.output.min_severity.unwrap_or(Severity::Note),
-        fail_on: check.output.fail_on.unwrap_or(FailOn::Warning).severity(),
     };
     let context = Context {
         rules: rules.selected().map(RuleInfo::from).collect(),
@@ -50,14 +38,27 @@ pub fn run(check: &Check, terminal: &Terminal) -> Result<Exit, Failure> {
         true => follow::run(check, &rules, &options, &review, &context)?,
         false => lint(check, &rules, &options),
     };
-    run::refuse_empty(&mut report);
-    let exit = review.apply(&mut report);
+    if !check.skip_unrelated {
+        run::refuse_empty(&mut report);
+    }
+    review.filter(&mut report);
+    let mut saved =
+        Vec::from_iter(check.output.write_baseline.as_ref().map(|path| review.write_baseline(&report, path)));
+    let mut exit = review.settle(&mut report);
+    // Files come first, so that a reader who closes stdout early does not lose them.
+    saved.extend(check.output.reports.iter().map(|file| file.write(&report, &context)));
     let mut out = io::stdout().lock();
     let written = match check.logs.follow {
         true => report::write_summary(&report, &context, &mut out),
         false => report::write(check.output.format, &report, &context, &mut out),
     };
     terminal.problems(&report.problems);
+    for message in saved.into_iter().filter_map(Result::err) {
+        exit = terminal.error(&message);
+    }
+    if let Some(path) = check.output.write_baseline.as_ref().filter(|_| exit == Exit::Clean) {
+        terminal.note(&format!("wrote the baseline {}", path.display()));
+    }
     // Freeing a large report takes as long as writing it, and the process is about to end.
     std::mem::forget(report);
     match written {
@@ -67,25 +68,28 @@ pub fn run(check: &Check, terminal: &Terminal) -> Result<Exit, Failure> {
     }
 }
 
+fn input_options(check: &Check, settings: &Settings, review: &Review) -> Result<input::Options, Failure> {
+    let reports = check.output.reports.iter().map(|file| file.path.as_path());
+    let written: Vec<_> = reports.chain(check.output.write_baseline.as_deref()).collect();
+    report_files::check_targets(&written, &check.inputs)?;
+    let mut options = input::Options {
+        stdin_filename: check.stdin_filename.clone(),
+        one_cluster: check.logs.cluster,
+        skip_unrelated: check.skip_unrelated,
+        ..settings.input_options()?
+    };
+    options
+        .excludes
+        .extend(written.into_iter().chain(review.baseline_path.as_deref()).filter_map(report_files::exclusion));
+    Ok(options)
+}
+
 fn lint(check: &Check, rules: &RuleSet, options: &run::Options) -> Report {
     let (batches, mut problems) = input::discover(&check.inputs, &options.input);
     let total = batches.iter().map(input::Batch::size).sum();
     let mut report = with_progress(total, |progress| run::lint(&batches, rules, options, progress));
     problems.append(&mut report.problems);
     Report { problems, ..report }
-}
-
-impl Review<'_> {
-    /// Ignores and baselines drop findings here, before folding, so that their consequences come back.
-    pub fn apply(&self, report: &mut Report) -> Exit {
-        let fails = self.fail_on.is_some_and(|least| report.findings.iter().any(|finding| finding.severity >= least));
-        engine::settle(report, self.rules, self.min_severity);
-        match (report.problems.is_empty(), fails) {
-            (false, _) => Exit::Trouble,
-            (true, true) => Exit::Findings,
-            (true, false) => Exit::Clean,
-        }
-    }
 }
 
 impl From<&crate::rule::Rule> for RuleInfo {

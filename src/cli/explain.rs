@@ -5,11 +5,16 @@ use std::io::{self, Write};
 use super::arguments::{Explain, Rules};
 use super::terminal::Terminal;
 use super::{Exit, Failure, rule_set};
+use crate::rule::Rule;
 
 pub fn explain(explain: &Explain) -> Result<Exit, Failure> {
     let rules = rule_set::load(&explain.choice)?;
-    let rule = rules.find(&explain.id)?;
-    let mut out = io::stdout().lock();
+    write_page(rules.find(&explain.id)?, &mut io::stdout().lock())?;
+    Ok(Exit::Clean)
+}
+
+/// Everything about a rule, as Markdown.
+pub fn write_page(rule: &Rule, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "# {}\n\n{}\n", rule.id, rule.summary)?;
     let state = if rule.selected { "" } else { " (off; turn it on with --extend-select)" };
     writeln!(out, "- Severity: {}{state}", rule.severity.name())?;
@@ -30,7 +35,7 @@ pub fn explain(explain: &Explain) -> Result<Exit, Failure> {
     if let Some(example) = rule.examples.iter().find(|example| example.fires.is_some()) {
         writeln!(out, "\n## Example\n\n```\n{}\n```", example.input.trim_matches('\n'))?;
     }
-    Ok(Exit::Clean)
+    Ok(())
 }
 
 pub fn list(arguments: &Rules, terminal: &Terminal) -> Result<Exit, Failure> {

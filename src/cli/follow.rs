@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Failure;
 use super::arguments::Check;
-use super::check::Review;
+use super::review::Review;
 use crate::finding::Report;
 use crate::report::{self, Context, Format};
 use crate::rule::RuleSet;

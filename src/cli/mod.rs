@@ -5,7 +5,13 @@ mod check;
 mod explain;
 mod facts;
 mod follow;
+mod generate;
+#[cfg(test)]
+mod reference;
+mod report_files;
+mod review;
 mod rule_set;
+mod settings;
 mod terminal;
 mod test;
 mod time;
@@ -45,6 +51,8 @@ pub fn main() -> ExitCode {
         Command::Rules(rules) => explain::list(&rules, &terminal),
         Command::Test(test) => test::run(&test, &terminal),
         Command::Facts(facts) => facts::run(&facts, &terminal),
+        Command::Schema(schema) => generate::schema(&schema),
+        Command::Completions(completions) => generate::completions(&completions),
     };
     let exit = result.unwrap_or_else(|failure| match failure {
         Failure::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => Exit::Clean,

@@ -1,21 +1,50 @@
-//! The rules that the flags ask for.
+//! The rules that the settings and the flags ask for. A flag wins.
 
 use super::Failure;
 use super::arguments::Choice;
-use crate::rule::{self, Checking, RuleSet, Selection};
+use super::settings::Settings;
+use crate::rule::mistake::Mistake;
+use crate::rule::{self, Checking, RuleFile, RuleSet, Selection};
 
 pub fn load(choice: &Choice) -> Result<RuleSet, Failure> {
-    let files = rule::read_files(&choice.files.paths)?;
-    let mut rules = rule::load(&files, &choice.tunings, Checking::OnFirstUse)?;
+    load_with(choice, &Settings::load(choice)?)
+}
+
+pub fn load_with(choice: &Choice, settings: &Settings) -> Result<RuleSet, Failure> {
+    let paths =
+        settings.file.rules.iter().map(|path| settings.existing(path, "paths start from the folder of this file"));
+    let files = rule::read_files(&[paths.collect::<Result<_, _>>()?, choice.files.paths.clone()].concat())?;
+    let mut rules = tuned(&files, choice, settings)?;
+    settings.check_names(&rules)?;
     choice.tunings.iter().try_for_each(|tuning| rules.check_tuning(tuning))?;
-    let selection = Selection {
-        select: choice.select.clone(),
-        extend: choice.extend_select.clone(),
-        ignore: choice.ignore.clone(),
-    };
-    selection.apply(&mut rules)?;
+
+    match choice.select.is_empty() {
+        true => settings.selection().apply(&mut rules)?,
+        false => Selection { select: choice.select.clone(), ..Selection::default() }.apply(&mut rules)?,
+    }
+    choice.extend_select.iter().chain(&choice.ignore).try_for_each(|selector| rules.check_selector(selector))?;
+    for rule in &mut rules.rules {
+        let any = |selectors: &[String]| selectors.iter().any(|selector| rule.answers_to(selector));
+        rule.selected = (rule.selected || any(&choice.extend_select)) && !any(&choice.ignore);
+        rule.severity = settings.severity_of(&rule.id).unwrap_or(rule.severity);
+    }
     if rules.selected().next().is_none() {
-        return Err("no rule is left to run; check --select and --ignore".to_owned().into());
+        return Err("no rule is left to run; check --select, --ignore and the settings".to_owned().into());
     }
     Ok(rules)
+}
+
+fn tuned(files: &[RuleFile], choice: &Choice, settings: &Settings) -> Result<RuleSet, Failure> {
+    let load = |tunings: &[_]| rule::load(files, tunings, Checking::OnFirstUse);
+    let written = settings.tunings()?;
+    let tunings: Vec<_> = written.iter().map(|(tuning, _)| tuning).chain(&choice.tunings).cloned().collect();
+    load(&tunings).or_else(|mistakes| {
+        // The loader blames a bad value on the rule's default. One from the settings is better shown where it is written.
+        load(&choice.tunings)?;
+        let blamed = written.into_iter().find_map(|(tuning, span)| {
+            let Mistake { message, help, .. } = load(&[tuning]).err()?.pop()?.mistake;
+            Some(settings.refuse(Mistake { message, span, help }))
+        });
+        Err(blamed.unwrap_or(mistakes.into()))
+    })
 }

@@ -41,9 +41,13 @@ impl Terminal {
         Exit::Trouble
     }
 
+    pub fn note(&self, message: &str) {
+        let _ = writeln!(io::stderr(), "{}", printable(message));
+    }
+
     pub fn problems(&self, problems: &[Problem]) {
-        for Problem { path, message } in problems {
-            self.error(&if path.is_empty() { message.clone() } else { format!("{path}: {message}") });
+        for problem in problems {
+            self.error(&problem.to_string());
         }
     }
 

@@ -92,3 +92,10 @@ impl Problem {
         Self { path: path.into(), message: message.into() }
     }
 }
+
+impl std::fmt::Display for Problem {
+    /// A problem of the whole run has no path.
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.path.is_empty() { out.write_str(&self.message) } else { write!(out, "{}: {}", self.path, self.message) }
+    }
+}

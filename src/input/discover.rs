@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::bundle::Bundles;
+use super::name::{self, Hint};
 use super::rotation::Piece;
 use super::walk::{Found, Listing, walk};
 use super::{Batch, CURRENT_FOLDER, Content, Entry, Options, Reach, unreadable};
@@ -49,11 +50,17 @@ fn is_pattern(text: &str) -> bool {
 }
 
 fn list_path(path: &Path, options: &Options) -> Listing {
+    let reach = if options.skip_unrelated { Reach::Found } else { Reach::Named };
     match fs::metadata(path) {
         Ok(metadata) if metadata.is_dir() => walk(path, options),
-        Ok(metadata) => vec![Ok(Found { path: path.to_owned(), metadata, reach: Reach::Named, is_link: false })],
+        Ok(_) if options.skip_unrelated && is_unrelated(path, options) => Vec::new(),
+        Ok(metadata) => vec![Ok(Found { path: path.to_owned(), metadata, reach, is_link: false })],
         Err(error) => vec![Err(unreadable(path.to_string_lossy(), &error))],
     }
+}
+
+fn is_unrelated(path: &Path, options: &Options) -> bool {
+    options.excludes_any_part(path) || name::hint(&path.to_string_lossy()) == Hint::Other
 }
 
 fn list_glob(pattern: &str, options: &Options) -> Listing {
@@ -64,9 +71,8 @@ fn list_glob(pattern: &str, options: &Options) -> Listing {
         Ok(matches) => matches,
         Err(error) => return vec![Err(Problem::new(pattern, format!("is not a valid glob: {}", error.msg)))],
     };
-    let is_excluded = |path: &Path| path.ancestors().any(|part| options.excludes(&part.to_string_lossy()));
     let listings = matches.into_iter().flat_map(|found| match found {
-        Ok(path) if is_excluded(&path) || !(path.is_file() || path.is_dir()) => Vec::new(),
+        Ok(path) if options.excludes_any_part(&path) || !(path.is_file() || path.is_dir()) => Vec::new(),
         Ok(path) => list_path(&path, options),
         Err(problem) => vec![Err(problem)],
     });

@@ -34,6 +34,8 @@ pub struct Options {
     pub excludes: Vec<glob::Pattern>,
     pub stdin_filename: Option<String>,
     pub one_cluster: bool,
+    /// Choose among named files as among those of a folder.
+    pub skip_unrelated: bool,
     /// The most bytes that decompressing one file may yield.
     pub max_unpacked: u64,
 }
@@ -109,17 +111,32 @@ enum Content {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { excludes: Vec::new(), stdin_filename: None, one_cluster: false, max_unpacked: 64 << 30 }
+        Self {
+            excludes: Vec::new(),
+            stdin_filename: None,
+            one_cluster: false,
+            skip_unrelated: false,
+            max_unpacked: 64 << 30,
+        }
     }
 }
 
 impl Options {
+    /// Whether a path on disk is excluded, or one of the folders that it names.
+    fn excludes_any_part(&self, path: &Path) -> bool {
+        let is_excluded = |path: &Path| self.excludes(&path.to_string_lossy());
+        let is_part_excluded = |part: &Path| is_excluded(part) || part.canonicalize().is_ok_and(|it| is_excluded(&it));
+        !self.excludes.is_empty() && path.ancestors().any(is_part_excluded)
+    }
+
     /// Whether a pattern matches the path, or its last part.
     fn excludes(&self, path: &str) -> bool {
         let path = path.trim_start_matches("./");
         self.excludes.iter().any(|pattern| {
             [path, name::file_name(path)].iter().any(|path| {
-                pattern.matches(path) || pattern.as_str().ends_with('/') && pattern.matches(&format!("{path}/"))
+                // A relative pattern must not match the folders above a project, which differ between machines.
+                (pattern.matches(path) && Path::new(pattern.as_str()).has_root() == Path::new(path).has_root())
+                    || pattern.as_str().ends_with('/') && pattern.matches(&format!("{path}/"))
             })
         })
     }

@@ -15,7 +15,7 @@ const MOST_MESSAGE: usize = 4000;
 pub fn write(report: &Report, context: &Context, out: &mut dyn Write) -> io::Result<()> {
     let repository = Repository::around(&context.directory);
     for problem in &report.problems {
-        writeln!(out, "::error title=planelint::{}", message(&format!("{}: {}", problem.path, problem.message)))?;
+        writeln!(out, "::error title=planelint::{}", message(&problem.to_string()))?;
     }
     for entry in entries(report) {
         let finding = entry.finding;

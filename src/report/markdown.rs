@@ -15,8 +15,7 @@ const MOST_LISTED: usize = 20;
 
 pub fn write(report: &Report, context: &Context, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "## planelint\n\n**{}**\n", literal(&overview::verdict(report)))?;
-    let problems =
-        report.problems.iter().map(|problem| format!("{}: {}", code(&problem.path), literal(&problem.message)));
+    let problems = report.problems.iter().map(|problem| literal(&problem.to_string()));
     write_list("Not linted", problems, out)?;
 
     let entries = entries(report);

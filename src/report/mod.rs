@@ -28,6 +28,7 @@ use crate::finding::{Report, Severity};
 
 pub use escape::printable;
 pub use file::write_file;
+pub use json::Document as JsonDocument;
 pub use repository::Repository;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

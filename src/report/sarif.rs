@@ -62,7 +62,7 @@ fn gzipped_size(bytes: &[u8]) -> io::Result<usize> {
 fn run(report: &Report, entries: &[Entry], left_out: usize, context: &Context) -> Value {
     let repository = Repository::around(&context.directory);
     let notification = |level, text: &str| json!({"level": level, "message": message(text)});
-    let problems = report.problems.iter().map(|problem| format!("{}: {}", problem.path, problem.message));
+    let problems = report.problems.iter().map(ToString::to_string);
     let mut notifications: Vec<_> = problems.map(|text| notification("error", &text)).collect();
     if left_out > 0 {
         let text =

@@ -8,7 +8,7 @@ mod kind;
 mod link;
 mod load;
 pub mod mistake;
-mod node;
+pub mod node;
 mod pattern;
 mod regex;
 mod scope;

@@ -3,4 +3,6 @@
 
 mod containers;
 mod harness;
+mod reports;
 mod rules;
+mod settings;

@@ -51,7 +51,7 @@ fn data(report: &Report, context: &Context) -> Value {
     json!({
         "verdict": verdict,
         "read": read,
-        "problems": report.problems.iter().map(|it| format!("{}: {}", it.path, it.message)).collect::<Value>(),
+        "problems": report.problems.iter().map(ToString::to_string).collect::<Value>(),
         "sources": sources.collect::<Value>(),
         "findings": entries.iter().map(finding).collect::<Value>(),
         "unexplained": unexplained.collect::<Value>(),

@@ -1,0 +1,77 @@
+name: planelint
+description: Lint Kubernetes control-plane logs and deploy configs, with annotations and a job summary
+
+inputs:
+  paths:
+    description: Files, folders, globs or archives to lint, one on each line
+    default: .
+  args:
+    description: Further options for `planelint check`, separated by spaces or lines
+    default: ""
+  sarif:
+    description: A file to write SARIF to
+    default: ""
+  html:
+    description: A file to write the HTML timeline to
+    default: ""
+  working-directory:
+    description: The folder to run in
+    default: .
+
+outputs:
+  exit-code:
+    description: 0 for a pass, 1 for findings, 2 if something could not be linted
+    value: ${{ steps.check.outputs.exit-code }}
+
+runs:
+  using: composite
+  steps:
+    # hashFiles cannot see an action's own checkout, and a branch name would go stale.
+    - id: source
+      shell: bash
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        digest=$(find Cargo.toml Cargo.lock build.rs rules src -type f | LC_ALL=C sort | xargs git hash-object | git hash-object --stdin)
+        echo "digest=$digest" >> "$GITHUB_OUTPUT"
+
+    - uses: actions/cache@v4
+      with:
+        path: ${{ runner.temp }}/planelint
+        key: planelint-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
+
+    - name: Build planelint
+      shell: bash
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        if [ ! -x "$RUNNER_TEMP/planelint/bin/planelint" ]; then
+          cargo install --locked --path . --root "$RUNNER_TEMP/planelint"
+        fi
+        echo "$RUNNER_TEMP/planelint/bin" >> "$GITHUB_PATH"
+
+    - id: check
+      name: Run planelint
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      # Inputs go through the environment, so that none is ever read as shell code.
+      env:
+        PLANELINT_PATHS: ${{ inputs.paths }}
+        PLANELINT_ARGS: ${{ inputs.args }}
+        PLANELINT_SARIF: ${{ inputs.sarif }}
+        PLANELINT_HTML: ${{ inputs.html }}
+      run: |
+        summary="$RUNNER_TEMP/planelint-summary.md"
+        rm -f "$summary"
+        read -r -d '' -a arguments <<< "$PLANELINT_ARGS" || true
+        arguments+=(--format github --report "markdown=$summary")
+        if [ -n "$PLANELINT_SARIF" ]; then arguments+=(--report "sarif=$PLANELINT_SARIF"); fi
+        if [ -n "$PLANELINT_HTML" ]; then arguments+=(--report "html=$PLANELINT_HTML"); fi
+        arguments+=(--)
+        while read -r path; do
+          if [ -n "$path" ]; then arguments+=("$path"); fi
+        done <<< "$PLANELINT_PATHS"
+
+        status=0
+        planelint check "${arguments[@]}" || status=$?
+        if [ -f "$summary" ]; then cat "$summary" >> "$GITHUB_STEP_SUMMARY"; fi
+        echo "exit-code=$status" >> "$GITHUB_OUTPUT"
+        exit "$status"

@@ -1,0 +1,56 @@
+//! `planelint.toml` as it is written. The doc comments become the JSON Schema's descriptions.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::cli::arguments::FailOn;
+use crate::finding::Severity;
+use crate::rule::node::Node;
+use crate::rule::syntax::{At, Table, Text};
+
+/// Paths start from the folder of this file.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(title = "planelint.toml")]
+pub struct File {
+    /// The format version: 1, which is also the default.
+    pub version: Option<At<i64>>,
+    /// Files and folders of your own rules.
+    pub rules: Vec<Text>,
+    /// Rule ids, globs or tags to run in place of the default rules.
+    pub select: Vec<Text>,
+    /// Rules to run as well.
+    pub extend_select: Vec<Text>,
+    /// Rules not to run. To leave out only some of a rule's findings, use `suppress`.
+    pub ignore: Vec<Text>,
+    /// Globs to leave out of folders, globs and archives. One without a `/` matches a name at any depth.
+    pub exclude: Vec<Text>,
+    /// The least severity to show.
+    pub min_severity: Option<Severity>,
+    /// The least severity that exits 1.
+    pub fail_on: Option<FailOn>,
+    /// A file from `--write-baseline`. What it holds is not reported.
+    pub baseline: Option<Text>,
+    /// The most bytes to decompress from one input, such as "64GiB".
+    pub max_unpacked: Option<Text>,
+    /// For a rule's id, the severity that all its findings get.
+    pub severity: Table<Severity>,
+    /// For a rule's id, values of its parameters.
+    pub params: Table<Table<At<Node>>>,
+    /// Findings to leave out.
+    pub suppress: Vec<At<Suppress>>,
+}
+
+/// Leaves out the findings that match all of `rule`, `path` and `subject` that are given.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Suppress {
+    /// An id, a glob or a tag.
+    pub rule: Option<Text>,
+    /// A glob over the finding's file, or a folder above it. One without a `/` matches a name at any depth.
+    pub path: Option<Text>,
+    /// A glob over any one value of the finding's subject, or over all of them.
+    pub subject: Option<Text>,
+    /// Why they do not matter.
+    pub reason: Text,
+}
