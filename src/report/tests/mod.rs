@@ -89,6 +89,16 @@ fn a_finding_whose_parent_is_gone_stands_alone() {
 }
 
 #[test]
+fn labels_on_one_short_line_share_it() {
+    let mut report = sample::report();
+    let label = |marked| sample::label("a.yaml", 3, "ports: {port: 443, targetPort: 9443}", marked, "here");
+    report.findings[2].labels = vec![label("9443"), crate::finding::Label { primary: false, ..label("443") }];
+    report.findings.drain(..2);
+    let text = rendered(Format::Text, &report, &sample::context());
+    assert!(text.matches("targetPort").count() == 1 && text.contains("a.yaml:3:32"), "{text}");
+}
+
+#[test]
 fn the_summary_stays_short_for_many_inputs() {
     let text = rendered(Format::Summary, &fleet(1200), &sample::context());
     assert!(text.contains("1,200 of 1,200  2,400  hook-missing  gate.example.com"), "{text}");

@@ -41,16 +41,20 @@ impl Snippets {
         ordered.sort_by_key(|label| (labels.iter().position(|other| other.path == label.path), label.position));
         for labels in ordered.chunk_by(|one, other| one.path == other.path) {
             let mut file = File { name: printable(&labels[0].path).into_owned(), ..File::default() };
+            let mut can_share = false;
             for label in labels {
                 let message = printable(&label.message);
                 let window = Window::new(&label.excerpt, room, columns(&message));
-                let start = file.push(&window.text, label.position.line as usize, label.position.column as usize);
                 let (kind, style) = match label.primary {
                     true => (LabelStyle::Primary, primary_style),
                     false => (LabelStyle::Secondary, Style::Border),
                 };
-                let range = start + window.marked.start..start + window.marked.end;
                 let message = snippets.fitted(&message, &window, room, style, context.color);
+                let is_one_line = !message.contains('\n');
+                let shared = (can_share && is_one_line).then(|| file.share(&window.text, label)).flatten();
+                let start = shared.unwrap_or_else(|| file.push(&window.text, label));
+                can_share = is_one_line;
+                let range = start + window.marked.start..start + window.marked.end;
                 snippets.labels.push(diagnostic::Label::new(kind, snippets.files.len(), range).with_message(message));
             }
             snippets.files.push(file);
@@ -86,10 +90,23 @@ impl Snippets {
 }
 
 impl File {
+    /// Where the last row starts, if it already shows this label's line in the same way.
+    fn share(&mut self, text: &str, label: &Label) -> Option<usize> {
+        let last = self.rows.last_mut().filter(|last| last.line as u64 == label.position.line)?;
+        if self.text[last.range.clone()].strip_suffix('\n') != Some(text) {
+            return None;
+        }
+        if label.primary {
+            last.column = label.position.column as usize;
+        }
+        Some(last.range.start)
+    }
+
     /// Adds a row, and returns where it starts.
-    fn push(&mut self, text: &str, line: usize, column: usize) -> usize {
+    fn push(&mut self, text: &str, label: &Label) -> usize {
+        let (line, column) = (label.position.line as usize, label.position.column as usize);
         // The renderer draws its gap mark in place of two or more rows without a label.
-        let fillers = if self.rows.last().is_some_and(|last| last.line + 1 < line) { 2 } else { 0 };
+        let fillers = if self.rows.last().is_some_and(|last| last.line + 1 != line) { 2 } else { 0 };
         let mut start = 0;
         for text in std::iter::repeat_n("", fillers).chain([text]) {
             start = self.text.len();

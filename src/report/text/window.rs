@@ -22,15 +22,18 @@ impl Window {
         let (before, marked) = (&excerpt.text[..excerpt.marked.start], &excerpt.text[excerpt.marked.clone()]);
         let after = excerpt.text[excerpt.marked.end..].trim_end();
 
-        let wanted_after = match !excerpt.cut_before && !excerpt.cut_after && columns(&excerpt.text) <= room {
-            true => 0,
-            false => (message + 1).max(columns(after).min(room / 5)),
-        };
         let lead = match excerpt.lead.trim_end() {
             lead if lead.is_empty() || columns(lead) > room / 2 => "…".to_owned(),
             lead => format!("{lead} …"),
         };
-        let room_before = room.saturating_sub(columns(marked) + wanted_after).max(columns(&lead) + LEAST_BEFORE);
+        let least_before = columns(&lead) + LEAST_BEFORE;
+        let wanted_after = match columns(after).min(room / 5) {
+            _ if !excerpt.cut_before && !excerpt.cut_after && columns(&excerpt.text) <= room => 0,
+            // A message that cannot fit beside the mark goes below it, and needs no room here.
+            context if least_before + columns(marked) + message >= room => context,
+            context => context.max(message + 1),
+        };
+        let room_before = room.saturating_sub(columns(marked) + wanted_after).max(least_before);
         let mut text = if !excerpt.cut_before && columns(before) <= room_before {
             before.to_owned()
         } else {
