@@ -1,6 +1,5 @@
 //! Subjects as they compare between runs, without the parts that a cluster makes up afresh each time.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -15,10 +14,6 @@ const GENERATED: &str = r"(?x-u)
     | \b (?<id> [0-9a-f]{8,} | [a-z2-7]{26} ) \b
     | (?<suffix> (?: - (?: [bcdfghjklmnpqrstvwxz24-9]{5,10} | \d{8,} ) \b )+ )
 ";
-
-pub fn normalised(subject: &BTreeMap<String, String>) -> BTreeMap<String, String> {
-    subject.iter().map(|(key, value)| (key.clone(), without_generated(value))).collect()
-}
 
 /// `text` with `*` for each time, address, id and pod suffix.
 pub fn without_generated(text: &str) -> String {
