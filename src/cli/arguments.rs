@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
+use super::configs::{Configs, Fixes};
 use super::report_files::ReportFile;
 use crate::finding::Severity;
 use crate::report::Format;
@@ -64,6 +65,10 @@ pub struct Check {
     pub choice: Choice,
     #[command(flatten, next_help_heading = "Logs")]
     pub logs: Logs,
+    #[command(flatten, next_help_heading = "Configs")]
+    pub configs: Configs,
+    #[command(flatten, next_help_heading = "Fixes")]
+    pub fixes: Fixes,
 }
 
 #[derive(Debug, Args)]
@@ -178,6 +183,8 @@ pub struct Facts {
     pub kind: Vec<String>,
     #[command(flatten)]
     pub choice: Choice,
+    #[command(flatten, next_help_heading = "Configs")]
+    pub configs: Configs,
 }
 
 #[derive(Debug, Args)]

@@ -6,7 +6,7 @@ use super::arguments::Check;
 use super::review::Review;
 use super::settings::Settings;
 use super::terminal::{Terminal, with_progress};
-use super::{Exit, Failure, follow, report_files, rule_set, time};
+use super::{Exit, Failure, configs, follow, report_files, rule_set, time};
 use crate::finding::Report;
 use crate::report::{self, Context, RuleInfo};
 use crate::rule::RuleSet;
@@ -22,6 +22,7 @@ pub fn run(check: &Check, terminal: &Terminal) -> Result<Exit, Failure> {
     let review = Review::new(&check.output, &settings, &rules)?;
     let options = run::Options {
         input: input_options(check, &settings, &review)?,
+        configs: check.configs.options(&settings, check.fixes.fixing()),
         period: time::period(&check.logs)?,
         ..run::Options::default()
     };
@@ -45,13 +46,18 @@ pub fn run(check: &Check, terminal: &Terminal) -> Result<Exit, Failure> {
     let mut saved =
         Vec::from_iter(check.output.write_baseline.as_ref().map(|path| review.write_baseline(&report, path)));
     let mut exit = review.settle(&mut report);
+    if exit == Exit::Clean && check.fixes.diff && !report.fixed.is_empty() {
+        exit = Exit::Findings;
+    }
     // Files come first, so that a reader who closes stdout early does not lose them.
     saved.extend(check.output.reports.iter().map(|file| file.write(&report, &context)));
     let mut out = io::stdout().lock();
     let written = match check.logs.follow {
         true => report::write_summary(&report, &context, &mut out),
+        false if check.fixes.diff => configs::write_diffs(&report.fixed, terminal.color, &mut out),
         false => report::write(check.output.format, &report, &context, &mut out),
     };
+    check.fixes.announce(&report);
     terminal.problems(&report.problems);
     for message in saved.into_iter().filter_map(Result::err) {
         exit = terminal.error(&message);

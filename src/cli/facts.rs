@@ -5,12 +5,12 @@ use std::io::{self, Write};
 use super::arguments::Facts;
 use super::terminal::Terminal;
 use super::{Exit, Failure, rule_set};
-use crate::fact::Field;
-use crate::input;
+use crate::fact::Value;
 use crate::report::printable;
+use crate::rule::RuleSet;
 use crate::rule::mistake::suggestion;
-use crate::rule::{KindId, RuleSet};
-use crate::run::facts::{Parsed, parse};
+use crate::run::facts::{Parsed, Shown, parse};
+use crate::{input, run};
 
 pub fn run(facts: &Facts, terminal: &Terminal) -> Result<Exit, Failure> {
     let rules = rule_set::load(&facts.choice)?;
@@ -18,13 +18,15 @@ pub fn run(facts: &Facts, terminal: &Terminal) -> Result<Exit, Failure> {
     if let Some(unknown) = facts.kind.iter().find(|wanted| names().all(|name| name != *wanted)) {
         return Err(format!("there is no kind of fact `{unknown}`; {}", suggestion(unknown, names())).into());
     }
-    let options = input::Options::default();
-    let (batches, mut problems) = input::discover(&facts.inputs, &options);
+    let options = run::Options { configs: facts.configs.options(None), ..run::Options::default() };
+    let (batches, mut problems) = input::discover(&facts.inputs, &options.input);
     let mut out = io::BufWriter::new(io::stdout());
     let (mut read, mut printed) = (0, 0);
     problems.extend(parse(&batches, &rules, &options, &mut |mut parsed| {
         read += 1;
-        parsed.facts.retain(|(kind, _)| facts.kind.is_empty() || facts.kind.contains(&rules.kinds[*kind].name));
+        parsed
+            .facts
+            .retain(|Shown { kind, .. }| facts.kind.is_empty() || facts.kind.contains(&rules.kinds[*kind].name));
         if !facts.all && parsed.facts.is_empty() {
             return Ok(());
         }
@@ -50,18 +52,17 @@ fn write_parsed(parsed: &Parsed, rules: &RuleSet, out: &mut impl Write) -> io::R
     if let Some(why) = parsed.noise {
         writeln!(out, "  noise: {why}")?;
     }
-    parsed.facts.iter().try_for_each(|(kind, fields)| write_fact(*kind, fields, rules, out))?;
+    parsed.facts.iter().try_for_each(|fact| write_fact(fact, rules, out))?;
     writeln!(out)
 }
 
-fn write_fact(kind: KindId, fields: &[Field], rules: &RuleSet, out: &mut impl Write) -> io::Result<()> {
-    let matching = rules.selected().filter(|rule| rule.kind == kind && rule.condition.holds(fields));
-    let matching: Vec<_> = matching.map(|rule| rule.id.as_str()).collect();
+fn write_fact(fact: &Shown, rules: &RuleSet, out: &mut impl Write) -> io::Result<()> {
+    let (kind, fields, matching) = (fact.kind, &fact.fields, &fact.matching);
     let verdict =
         if matching.is_empty() { String::new() } else { format!(" (meets the `where` of {})", matching.join(", ")) };
     writeln!(out, "  fact {}{verdict}", rules.kinds[kind].name)?;
     for ((name, _), field) in rules.kinds[kind].scope.fields.iter().zip(fields) {
-        if let Some(value) = &field.value {
+        if let Some(value) = field.value.as_ref().filter(|value| **value != Value::List(Vec::new())) {
             writeln!(out, "    {name} = {}", printable(&value.to_argument()))?;
         }
     }

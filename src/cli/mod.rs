@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod configs;
 mod explain;
 mod facts;
 mod follow;

@@ -1,5 +1,6 @@
 //! From facts to findings. Does no I/O, and knows no output format.
 
+pub mod config;
 mod fold;
 pub mod log;
 

@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use label::{Excerpt, Label, Position};
-pub use summary::{Hidden, Input, InputKind, Problem, Source, Unexplained};
+pub use summary::{Fixed, Hidden, Input, InputKind, Problem, Source, Unexplained};
 
 /// The result of one run.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -26,6 +26,9 @@ pub struct Report {
     pub unexplained: Vec<Unexplained>,
     /// What could not be read. Any of these makes the exit code 2.
     pub problems: Vec<Problem>,
+    /// The files that `--fix` rewrote, or that `--diff` would.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub fixed: Vec<Fixed>,
     /// How many findings were left out, and why.
     pub hidden: Hidden,
 }

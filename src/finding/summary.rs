@@ -87,6 +87,16 @@ pub struct Problem {
     pub message: String,
 }
 
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Fixed {
+    pub path: String,
+    /// How many fixes went into it.
+    pub fixes: usize,
+    /// Set where the file was left alone.
+    #[serde(skip)]
+    pub diff: Option<String>,
+}
+
 impl Problem {
     pub fn new(path: impl Into<String>, message: impl Into<String>) -> Self {
         Self { path: path.into(), message: message.into() }

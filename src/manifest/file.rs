@@ -81,6 +81,13 @@ impl File {
         Ok(file)
     }
 
+    /// The one file that stands for the unrendered chart in `folder`. Only its first line is kept, for a label.
+    pub fn standing_for(folder: String, index: u32, path: &str, bytes: &[u8]) -> Self {
+        let first_line = bytes.split_inclusive(|byte| *byte == b'\n').next().unwrap_or_default();
+        let has_secret = memchr::memmem::find(first_line, b"Secret").is_some();
+        Self { chart: Some(folder), ..Self::unparsed(index, path, if has_secret { &[] } else { first_line }) }
+    }
+
     /// A file that labels can point into, but that has no documents.
     pub fn unparsed(index: u32, path: &str, bytes: &[u8]) -> Self {
         let mut text = String::with_capacity(bytes.len());
@@ -104,6 +111,10 @@ impl File {
     /// The text that may be shown. It has the same offsets as the file.
     pub fn shown(&self) -> &str {
         self.masked.as_deref().unwrap_or(&self.text)
+    }
+
+    pub fn has_broken_document(&self) -> bool {
+        self.documents.iter().any(|document| matches!(document.content, Content::Broken { .. }))
     }
 
     pub fn span(&self, range: Range<usize>) -> Span {

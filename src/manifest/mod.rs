@@ -22,9 +22,9 @@ pub mod yaml;
 
 pub use facts::{COMMON_FIELDS, Fact, Outcome, SCHEMAS, SUPPRESSION, each_fact, suppression_fact};
 pub use file::{Content, File, LARGEST_FILE};
-pub use kustomize::{KUSTOMIZATION_NAMES, file_name, folder, resolve};
+pub use kustomize::{KUSTOMIZATION_NAMES, file_name, folder};
 pub use order::Installer;
-pub use path::{Path, Reached, Step};
+pub use path::{Path, Step};
 pub use set::Set;
 pub use suppression::Suppressions;
 

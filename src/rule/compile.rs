@@ -1,7 +1,8 @@
 //! One rule file's rule, from its syntax to the form that the engine runs.
 
 use super::condition::Condition;
-use super::kind::{Domain, Kind, KindId};
+use super::config::{self, ConfigPart, Reading};
+use super::kind::{self, Domain, Kind, KindId};
 use super::load::{Parsed, Tuning};
 use super::mistake::Mistake;
 use super::scope::Scope;
@@ -53,7 +54,25 @@ pub fn target<'a>(parsed: &'a Parsed) -> Result<Target<'a>, Mistake> {
 
 /// Also gives the scope of the rule's fact, which links are checked against.
 pub fn rule(parsed: &Parsed, kind: KindId, kinds: &[Kind], tunings: &[Tuning]) -> Result<(Rule, Scope), Mistake> {
-    let (file, checking, id) = (&parsed.syntax, parsed.checking, parsed.file.id());
+    let (mut rule, scope) = one_rule(parsed, &parsed.syntax, kind, kinds, tunings)?;
+    for check in &parsed.syntax.check {
+        let kind = check.on.as_ref().map_or(Ok(kind), |name| kind::find(kinds, name))?;
+        if let Some(name) = check.on.as_ref().filter(|_| kinds[kind].domain == Domain::Log) {
+            return Err(Mistake::new(name.span(), "a check tests a config fact, and this is a log fact"));
+        }
+        rule.checks.push(one_rule(parsed, &config::as_rule(check, &parsed.syntax), kind, kinds, tunings)?.0);
+    }
+    Ok((rule, scope))
+}
+
+fn one_rule(
+    parsed: &Parsed,
+    file: &syntax::File,
+    kind: KindId,
+    kinds: &[Kind],
+    tunings: &[Tuning],
+) -> Result<(Rule, Scope), Mistake> {
+    let (checking, id) = (parsed.checking, parsed.file.id());
     let missing = |key: &str, example: &str| {
         Mistake::new(file.version.span(), format!("missing key `{key}`")).help(format!("add {key} = \"{example}\""))
     };
@@ -67,25 +86,32 @@ pub fn rule(parsed: &Parsed, kind: KindId, kinds: &[Kind], tunings: &[Tuning]) -
 
     let mut fact = kinds[kind].scope.clone();
     add_params(&mut fact, file, tunings.iter().filter(|tuning| tuning.rule == id))?;
-    let (timing, finding) = match kinds[kind].domain {
+    let (timing, config, finding) = match kinds[kind].domain {
         Domain::Log => {
+            if let Some(span) = ConfigPart::first_key(file) {
+                return Err(Mistake::new(span, "only a config rule can have this, and this rule reads logs"));
+            }
             if let (Some(_), Some(name)) = (&file.on, file.fields.keys().chain(file.types.keys()).next()) {
                 return Err(Mistake::new(name.span(), "the fact that `on` names already has its fields")
                     .help("move this to the fact's definition"));
             }
             let (timing, finding) = Timing::compile(file, &fact, kinds, checking)?;
-            (Some(timing), finding)
+            (Some(timing), None, finding)
         }
         Domain::Config => {
             if let Some(span) = Timing::first_key(file) {
                 return Err(Mistake::new(span, "only a log rule can have this, and `on` names a config fact"));
             }
+            let reading = Reading::compile(file, &mut fact)?;
             let mut finding = fact.clone();
             finding.push("count", Type::Number);
-            (None, finding)
+            (None, Some(ConfigPart::compile(file, reading, &finding, checking)?), finding)
         }
     };
     let subject = file.subject.iter().map(|name| Ok((name.to_string(), fact.slot(name)?)));
+    // A config rule that names no subject has a finding for each object.
+    let per_object = config.as_ref().filter(|_| file.subject.is_empty()).and(fact.find("object"));
+    let subject = subject.chain(per_object.map(|(slot, _)| Ok(("object".to_owned(), slot))));
     let rule = Rule {
         id: id.to_owned(),
         path: parsed.file.path.clone(),
@@ -101,6 +127,8 @@ pub fn rule(parsed: &Parsed, kind: KindId, kinds: &[Kind], tunings: &[Tuning]) -
         subject: subject.collect::<Result<_, Mistake>>()?,
         wording: Wording::compile(file, (message, help), (&fact, &finding), checking)?,
         timing,
+        config,
+        checks: Vec::new(),
         folds: Vec::new(),
         caused_by: Vec::new(),
         keys: Vec::new(),
@@ -141,6 +169,9 @@ fn example(example: &At<syntax::Example>) -> Result<syntax::Example, Mistake> {
     if example.fires.is_some() == example.silent {
         return Err(Mistake::new(example.span(), "an example needs either `fires` or `silent = true`")
             .help("add fires = { count = 1 }, or silent = true"));
+    }
+    if let Some(version) = example.kube_version.as_ref().filter(|version| Type::Version.parse(version).is_none()) {
+        return Err(Mistake::new(version.span(), "this is not a version").help("write one such as \"1.31\""));
     }
     Ok((**example).clone())
 }

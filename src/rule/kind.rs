@@ -43,8 +43,8 @@ pub struct Kind {
 /// The kinds that Rust supplies.
 pub fn supplied() -> Vec<Kind> {
     let logs = crate::log::SCHEMAS.iter().map(|schema| (schema, Domain::Log));
-    // Register the config schemas here, after the log ones.
-    let kinds = logs.map(|(schema, domain)| {
+    let configs = crate::manifest::SCHEMAS.iter().map(|schema| (schema, Domain::Config));
+    let kinds = logs.chain(configs).map(|(schema, domain)| {
         let mut kind = Kind::new(schema.name, domain);
         kind.about = schema.about.to_owned();
         kind.schema = Some(schema);
@@ -63,7 +63,7 @@ pub fn find(kinds: &[Kind], name: &Text) -> Result<KindId, Mistake> {
 
 impl Kind {
     pub fn new(name: &str, domain: Domain) -> Self {
-        let common = if domain == Domain::Log { LOG_FIELDS } else { &[] };
+        let common = if domain == Domain::Log { LOG_FIELDS } else { crate::manifest::COMMON_FIELDS };
         let fields = common.iter().map(|(name, kind, _)| ((*name).to_owned(), *kind)).collect();
         let scope = Scope { fields, params: Vec::new() };
         Self { name: name.to_owned(), about: String::new(), domain, scope, schema: None, private: false }

@@ -4,6 +4,7 @@
 
 mod compile;
 mod condition;
+mod config;
 mod kind;
 mod link;
 mod load;
@@ -19,6 +20,7 @@ mod timing;
 mod wording;
 
 pub use condition::Condition;
+pub use config::ConfigPart;
 pub use kind::{CALLER, COMPONENT, Domain, Kind, KindId, LEVEL, LOG_FIELDS, UPTIME};
 pub use link::Link;
 pub use load::{RuleFile, Tuning, load, read_files};
@@ -28,7 +30,7 @@ pub use scope::{Scope, Slot};
 pub use select::Selection;
 pub use template::Template;
 pub use timing::{Burst, Expectation, Related, Timing};
-pub use wording::{LabelSpec, Wording};
+pub use wording::{Chosen, LabelSpec, Wording};
 
 use crate::fact::Value;
 use crate::finding::Severity;
@@ -65,11 +67,22 @@ pub struct Rule {
     pub wording: Wording,
     /// How matches add up over time. Only a log rule has it.
     pub timing: Option<Timing>,
+    /// Paths, edits and the like. Only a config rule has it.
+    pub config: Option<ConfigPart>,
+    /// Each `[[check]]`, compiled as a rule of its own.
+    pub checks: Vec<Rule>,
     pub folds: Vec<Link>,
     pub caused_by: Vec<Link>,
     /// The fields that a link from or to this rule compares.
     pub keys: Vec<(String, Slot)>,
     pub examples: Vec<syntax::Example>,
+}
+
+impl Rule {
+    /// Itself, and then its further checks.
+    pub fn with_checks(&self) -> impl Iterator<Item = &Rule> {
+        std::iter::once(self).chain(&self.checks)
+    }
 }
 
 impl RuleSet {

@@ -8,9 +8,11 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::config::syntax::{Check, Edit, Lookup};
 use super::node::Node;
 use crate::fact::Type;
 use crate::finding::{Severity, Status};
+use crate::manifest::Installer;
 
 /// The only format version so far.
 pub const VERSION: i64 = 1;
@@ -24,7 +26,7 @@ pub type Text = At<String>;
 pub type Table<T> = BTreeMap<Text, T>;
 
 /// One rule, named after its file; or shared facts, noise and blind spots; or both.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 #[schemars(title = "planelint rule file")]
 pub struct File {
@@ -50,7 +52,13 @@ pub struct File {
     pub regex: Option<At<Node>>,
     /// Further regexes, each of which adds its groups if it matches.
     pub extract: Option<At<Node>>,
-    /// Fields to take from the keys of a structured record.
+    /// Whether a config rule also sees kustomize patches, which are only parts of objects.
+    pub patches: Option<At<bool>>,
+    /// A path, or a list of them. A config rule tests each node that they lead to, as `item`.
+    pub each: Option<At<Node>>,
+    /// Rows that give a config rule further fields.
+    pub table: Option<At<Lookup>>,
+    /// Fields to take from the keys of a structured record, or from paths in a config.
     #[serde(default)]
     pub fields: Table<Text>,
     /// The types of fields that are not text.
@@ -91,6 +99,13 @@ pub struct File {
     pub label: Option<Label>,
     /// Other fields to underline.
     pub secondary: Option<Vec<Label>>,
+    /// What a config finding leads to, such as the log rule that will fire.
+    pub symptom: Option<Text>,
+    /// How to fix a config.
+    pub edit: Option<At<Edit>>,
+    /// Further things that a config rule looks for.
+    #[serde(default)]
+    pub check: Vec<Check>,
     /// Changes of severity and wording. Every variant that applies does so, in order.
     #[serde(default)]
     pub variant: Vec<Variant>,
@@ -149,7 +164,7 @@ pub struct Fact {
 }
 
 /// A warning or error that healthy clusters print.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Noise {
     pub needles: At<Node>,
@@ -161,7 +176,7 @@ pub struct Noise {
 }
 
 /// Something that a log cannot show.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct BlindSpot {
     /// A condition on the source's `component` and `version`.
@@ -172,7 +187,7 @@ pub struct BlindSpot {
     pub message: Text,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Burst {
     /// How many matches, or different values of `distinct`, make a burst.
@@ -181,7 +196,7 @@ pub struct Burst {
     pub within: Text,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Related {
     pub on: Text,
@@ -203,14 +218,14 @@ pub struct Related {
     pub label: Option<Text>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Label {
     pub field: Option<Text>,
     pub text: Option<Text>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Variant {
     pub when: At<Node>,
@@ -219,9 +234,10 @@ pub struct Variant {
     pub help: Option<Text>,
     pub label: Option<Label>,
     pub secondary: Option<Vec<Label>>,
+    pub edit: Option<At<Edit>>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Link {
     pub rule: Text,
@@ -243,6 +259,14 @@ pub struct Example {
     pub fires: Option<Fires>,
     #[serde(default)]
     pub silent: bool,
+    /// Text that a config holds once the rule's fixes are applied.
+    pub fixed: Option<Text>,
+    /// As `--kube-version`.
+    pub kube_version: Option<Text>,
+    /// As `--namespace`.
+    pub namespace: Option<String>,
+    /// As `--installer`.
+    pub installer: Option<Installer>,
 }
 
 /// What the rule's worst finding must be like.

@@ -73,6 +73,17 @@ impl Template {
         }
         out
     }
+
+    /// For text that is written to a file: nothing is cut short, and a field with no value gives None.
+    pub fn render_exactly(&self, fields: &[Field]) -> Option<String> {
+        let parts = self.parts.iter().map(|part| match part {
+            Part::Literal(text) => Some(text.clone()),
+            Part::Field { slot, .. } | Part::Counted { slot, .. } => {
+                Some(fields.get(*slot)?.value.as_ref()?.to_string())
+            }
+        });
+        parts.collect()
+    }
 }
 
 impl Part {

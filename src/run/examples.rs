@@ -1,6 +1,6 @@
 //! Runs the examples inside rule files.
 
-use super::{Options, lint};
+use super::{Options, configs, lint};
 use crate::engine::log::Gating;
 use crate::finding::{Finding, Report};
 use crate::input::Batch;
@@ -15,7 +15,12 @@ pub fn check_example(rule: &Rule, example: &Example, rules: &RuleSet) -> Result<
         Mistake::new(example.input.span(), message + &about.unwrap_or_default())
     };
     let findings = |gating| {
-        let mut report = run(&example.input, rules, gating);
+        let mut report = match rule.config {
+            Some(_) => {
+                Report { findings: configs::run_example(rule, example, rules).map_err(fail)?, ..Report::default() }
+            }
+            None => run(&example.input, rules, gating),
+        };
         report.findings.retain(|finding| finding.rule == rule.id);
         report.findings.sort_by_key(|finding| std::cmp::Reverse((finding.severity, finding.count)));
         report
@@ -23,11 +28,11 @@ pub fn check_example(rule: &Rule, example: &Example, rules: &RuleSet) -> Result<
             .first()
             .map_or(Ok(report.findings), |problem| Err(fail(format!("the input {}", problem.message))))
     };
-    let (found, ungated) = (findings(Gating::On)?, findings(Gating::Off)?);
+    let found = findings(Gating::On)?;
     let outline = |findings: &[Finding]| {
         findings.iter().map(|finding| (finding.count, finding.message.clone())).collect::<Vec<_>>()
     };
-    if outline(&found) != outline(&ungated) {
+    if rule.config.is_none() && outline(&found) != outline(&findings(Gating::Off)?) {
         return Err(fail("a regex matches a record that holds none of its needles".to_owned())
             .help("add a needle that this record holds, or tighten the regex"));
     }

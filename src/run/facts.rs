@@ -1,13 +1,17 @@
 //! What was parsed, to show why a rule did or did not fire.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read};
 
+use super::configs::Loaded;
+use crate::engine;
 use crate::engine::log::{Fact, Gating, Matcher, Plan};
 use crate::fact::Field;
 use crate::finding::{InputKind, Position, Problem};
-use crate::input::{self, Batch, Encoding, Member};
+use crate::input::{Batch, Encoding, Member};
 use crate::log::{Chunk, Chunker, Cursor, Extent, Item, Level, Locator, Pace};
-use crate::rule::{KindId, RuleSet};
+use crate::manifest::{self, Set};
+use crate::rule::{Domain, KindId, RuleSet};
 
 /// A log record or a config object, with the facts that were made from it.
 pub struct Parsed<'a> {
@@ -17,7 +21,14 @@ pub struct Parsed<'a> {
     pub text: String,
     /// Why it is harmless, if it is known noise.
     pub noise: Option<&'a str>,
-    pub facts: Vec<(KindId, Vec<Field>)>,
+    pub facts: Vec<Shown<'a>>,
+}
+
+pub struct Shown<'a> {
+    pub kind: KindId,
+    pub fields: Vec<Field>,
+    /// The selected rules whose `where` it meets.
+    pub matching: Vec<&'a str>,
 }
 
 pub type Show<'a> = dyn FnMut(Parsed) -> io::Result<()> + Send + 'a;
@@ -26,20 +37,44 @@ pub type Show<'a> = dyn FnMut(Parsed) -> io::Result<()> + Send + 'a;
 pub fn parse(
     batches: &[Batch],
     rules: &RuleSet,
-    options: &input::Options,
+    options: &super::Options,
     show: &mut Show,
 ) -> io::Result<Vec<Problem>> {
     let plan = Plan::new(rules, Gating::On);
-    let (mut problems, mut shown) = (Vec::new(), Ok(()));
+    let (mut problems, mut configs, mut shown) = (Vec::new(), Vec::new(), Ok(()));
     for batch in batches {
-        let outcome = batch.read(options, &|_| {}, &mut |member, reader| match member.kind {
+        let outcome = batch.read(&options.input, &|_| {}, &mut |member, reader| match member.kind {
             InputKind::Log => parse_log(member, reader, &plan, show, &mut shown),
-            // Configs are gathered here, and their facts shown after the loop.
-            InputKind::Config => Ok(()),
+            InputKind::Config => super::read_config(reader).map(|bytes| configs.push((member.clone(), bytes))),
         });
         problems.extend(outcome.problems);
     }
-    shown.map(|()| problems)
+    shown?;
+    let loaded = super::configs::load(configs, options, &mut problems);
+    parse_configs(&loaded, rules, &options.configs.manifest, show)?;
+    Ok(problems)
+}
+
+fn parse_configs(loaded: &Loaded, rules: &RuleSet, options: &manifest::Options, show: &mut Show) -> io::Result<()> {
+    let set = Set::new(&loaded.files, options);
+    let mut by_place: BTreeMap<_, Parsed> = BTreeMap::new();
+    for (kind, definition) in rules.kinds.iter().enumerate().filter(|(_, kind)| kind.domain == Domain::Config) {
+        manifest::each_fact(&set, &definition.name, &mut |mut fact| {
+            let span = fact.object.map_or(fact.span, |object| object.root.span());
+            let file = &loaded.files[span.file as usize];
+            let parsed = by_place.entry(span).or_insert_with(|| Parsed {
+                path: &file.path,
+                position: file.position(span.start as usize..span.end as usize),
+                text: fact.object.map(ToString::to_string).unwrap_or_default(),
+                noise: None,
+                facts: Vec::new(),
+            });
+            let matching = engine::config::rules_matching(rules, kind, &mut fact);
+            parsed.facts.push(Shown { kind, fields: fact.fields, matching });
+        });
+    }
+    let reported = by_place.into_iter().filter(|(span, _)| loaded.origins[span.file as usize].reported);
+    reported.map(|(_, parsed)| parsed).try_for_each(show)
 }
 
 fn parse_log(
@@ -67,7 +102,11 @@ fn parse_log(
                 facts: matcher
                     .facts(record, &message)
                     .into_iter()
-                    .map(|Fact { kind, fields, .. }| (kind, fields))
+                    .map(|Fact { kind, fields, .. }| {
+                        let matching =
+                            plan.rules.selected().filter(|rule| rule.kind == kind && rule.condition.holds(&fields));
+                        Shown { kind, matching: matching.map(|rule| rule.id.as_str()).collect(), fields }
+                    })
                     .collect(),
             });
         });

@@ -1,5 +1,6 @@
 //! Drives a run: reads each batch of inputs on a worker, and gathers what the engine finds.
 
+pub mod configs;
 pub mod examples;
 pub mod facts;
 pub mod follow;
@@ -19,6 +20,7 @@ use crate::rule::RuleSet;
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub input: input::Options,
+    pub configs: configs::Options,
     pub period: Period,
     pub pace: Pace,
     pub gating: Gating,
@@ -50,8 +52,7 @@ pub fn lint(batches: &[Batch], rules: &RuleSet, options: &Options, progress: &(d
         configs.extend(harvest.configs);
     }
     engine::log::merge(conclusions, rules, &mut report);
-    // Configs are linted here, as one set: add their inputs, findings and problems to the report.
-    drop(configs);
+    configs::lint(configs, rules, options, &mut report);
     engine::identify(&mut report);
     report
 }
@@ -97,7 +98,7 @@ fn harvest(batch: &Batch, scanner: &scan::Scanner, options: &Options, progress: 
 }
 
 fn read_config(reader: &mut dyn Read) -> io::Result<Vec<u8>> {
-    const LARGEST_CONFIG: u64 = 64 << 20;
+    const LARGEST_CONFIG: u64 = crate::manifest::LARGEST_FILE as u64;
     let mut bytes = Vec::new();
     if reader.take(LARGEST_CONFIG + 1).read_to_end(&mut bytes)? as u64 > LARGEST_CONFIG {
         return Err(io::Error::other("is past the limit of 64 MiB for one config file; split it"));

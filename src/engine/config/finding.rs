@@ -1,0 +1,137 @@
+//! One finding from the matches of one rule, in one file, for one subject.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::Match;
+use crate::fact::{Field, Span, Value};
+use crate::finding::{Finding, Fix, Label};
+use crate::fix::{self, Splice};
+use crate::manifest::Set;
+use crate::rule::{Chosen, Template};
+
+/// How many items of one list, and how many further matches, get a label.
+const MOST_LABELS: usize = 3;
+/// A label on a long scalar, such as a certificate, is cut to this.
+const LONGEST_LABEL: usize = 200;
+
+/// The most severe match leads, and the others become labels.
+pub fn build(set: &Set<'_>, subject: BTreeMap<String, String>, mut matches: Vec<Match<'_>>) -> Option<Finding> {
+    let count = matches.len();
+    for field in matches.iter_mut().filter_map(|found| found.fields.last_mut()) {
+        *field = Field::derived(count);
+    }
+    let choose = |found: &Match<'_>| found.check.wording.choose(found.check.severity, &found.fields).severity;
+    matches.sort_by_cached_key(|found| (Reverse(choose(found)), found.primary));
+    let (lead, others) = matches.split_first()?;
+    let (fields, chosen) = (&lead.fields, lead.check.wording.choose(lead.check.severity, &lead.fields));
+
+    let render = |text: Option<&Template>, fields| text.map(|text| text.render(fields)).unwrap_or_default();
+    let (span, text) = primary_label(&chosen, fields, lead.span);
+    let mut marks = vec![(span, render(text, fields))];
+    for spec in chosen.secondary {
+        let spans = spec.field.map_or(vec![lead.span], |slot| spans_of(&fields[slot]));
+        marks.extend(spans.into_iter().map(|span| (span, render(spec.text.as_ref(), fields))));
+    }
+    for other in others.iter().take(MOST_LABELS) {
+        let own = other.check.wording.choose(other.check.severity, &other.fields);
+        let (span, text) = primary_label(&own, &other.fields, other.span);
+        // Another check finds another fault, which its label alone may not explain.
+        let text = if std::ptr::eq(other.check, lead.check) { text } else { Some(own.message) };
+        marks.push((span, render(text, &other.fields)));
+    }
+    let mut seen = Vec::new();
+    marks.retain(|(span, _)| {
+        !seen.contains(span) && {
+            seen.push(*span);
+            true
+        }
+    });
+
+    let source =
+        set.files[span.file as usize].document_at(span.start as usize).and_then(|document| document.source.as_ref());
+    let symptom = Some(render(lead.part.symptom.as_ref(), fields)).filter(|symptom| !symptom.is_empty());
+    let keys = lead.rule.keys.iter().filter_map(|(name, _)| Some((name.clone(), lead.part.scope.find(name)?.0)));
+    Some(Finding {
+        rule: lead.rule.id.clone(),
+        severity: chosen.severity,
+        message: chosen.message.render(fields),
+        help: chosen.help.render(fields),
+        notes: source
+            .map(|source| format!("rendered from {source}"))
+            .into_iter()
+            .chain(symptom.map(|text| format!("symptom: {text}")))
+            .collect(),
+        subject,
+        count: count as u64,
+        labels: marks
+            .into_iter()
+            .enumerate()
+            .map(|(index, (span, message))| label(set, span, message, index == 0))
+            .collect(),
+        fix: fix(set, &matches),
+        keys: crate::engine::texts(&keys.collect::<Vec<_>>(), fields),
+        ..Finding::default()
+    })
+}
+
+/// A default value has no place in the file. The first secondary label that has one then leads, or else the fact.
+pub fn primary_label<'r>(chosen: &Chosen<'r>, fields: &[Field], fact: Span) -> (Span, Option<&'r Template>) {
+    let Some(slot) = chosen.label_field else { return (fact, chosen.label_text) };
+    let specs = chosen.secondary.iter().filter_map(|spec| Some((spec.field?, spec.text.as_ref())));
+    let placed =
+        [(slot, chosen.label_text)].into_iter().chain(specs).find_map(|(slot, text)| Some((fields[slot].span?, text)));
+    placed.unwrap_or((fact, chosen.label_text))
+}
+
+fn spans_of(field: &Field) -> Vec<Span> {
+    let Some(Value::List(items)) = &field.value else { return field.span.into_iter().collect() };
+    let spans: Vec<_> = items.iter().filter_map(|item| item.span).take(MOST_LABELS).collect();
+    if spans.is_empty() { field.span.into_iter().collect() } else { spans }
+}
+
+fn label(set: &Set<'_>, span: Span, message: String, primary: bool) -> Label {
+    let (file, start) = (&set.files[span.file as usize], span.start as usize);
+    let end = (span.end as usize).min(file.line_around(start).end).min(start + LONGEST_LABEL);
+    let range = start..file.text.floor_char_boundary(end).max(start);
+    Label {
+        primary,
+        path: file.path.clone(),
+        message,
+        position: file.position(range.clone()),
+        excerpt: file.excerpt(range),
+    }
+}
+
+/// The edits of every match that has one. Of two that meet, the second is left for another round.
+fn fix(set: &Set<'_>, matches: &[Match<'_>]) -> Option<Fix> {
+    let file = &set.files[matches.first()?.primary.file as usize];
+    let mut fix: Option<Fix> = None;
+    let mut taken: BTreeMap<usize, Splice> = BTreeMap::new();
+    let mut last_move = None;
+    for found in matches.iter().filter(|found| found.span.file == file.index) {
+        let Some((edit, (root, node))) = found.part.edit(&found.fields).zip(found.nodes) else { continue };
+        let Some(change) = edit.change(&found.fields, file.index) else { continue };
+        // Every object of a namespace asks for the same document to move, and the first request settles it.
+        if let fix::Change::MoveUp(at) = change
+            && last_move.replace(at) == Some(at)
+        {
+            continue;
+        }
+        let Some(splices) = fix::splices(file, root, node, &change) else { continue };
+        let meets = |splice: &Splice| {
+            taken.range(..=splice.range.end).next_back().is_some_and(|(_, other)| other.range.end >= splice.range.start)
+        };
+        let is_idle = splices.iter().all(|splice| file.text[splice.range.clone()] == splice.text);
+        if !is_idle && !splices.iter().any(meets) {
+            taken.extend(splices.into_iter().map(|splice| (splice.range.start, splice)));
+            fix.get_or_insert_with(|| Fix {
+                message: edit.message.render(&found.fields),
+                safe: true,
+                edits: Vec::new(),
+            })
+            .safe &= edit.safe;
+        }
+    }
+    Some(Fix { edits: taken.into_values().map(|splice| splice.into_edit(file)).collect(), ..fix? })
+}

@@ -1,0 +1,134 @@
+//! Runs config rules over a set of objects.
+
+mod finding;
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::fact::{Field, Span};
+use crate::finding::Finding;
+use crate::manifest::yaml::Node;
+use crate::manifest::{self, Fact, Outcome, SUPPRESSION, Set, Suppressions};
+use crate::rule::{ConfigPart, KindId, Rule, RuleSet};
+
+/// A fact that met the `where` of a rule, or of one of its checks.
+struct Match<'s> {
+    rule: &'s Rule,
+    check: &'s Rule,
+    part: &'s ConfigPart,
+    /// Ends with `count`.
+    fields: Vec<Field>,
+    /// The root of the object, and the node that paths start from.
+    nodes: Option<(Node<'s>, Node<'s>)>,
+    /// Where the fact is.
+    span: Span,
+    /// What the primary label underlines.
+    primary: Span,
+}
+
+/// The findings, each with the index of the file that its primary label is in.
+pub fn lint<'s>(set: &'s Set<'s>, rules: &'s RuleSet) -> Vec<(usize, Finding)> {
+    let by_kind = rules.kinds.par_iter().enumerate().map(|(id, kind)| {
+        let (checks, mut matches) = (checks_on(rules, id), Vec::new());
+        if !checks.is_empty() {
+            manifest::each_fact(set, &kind.name, &mut |mut fact| test(&checks, &mut fact, &mut matches));
+        }
+        matches
+    });
+    let mut matches: Vec<_> = by_kind.flatten().collect();
+
+    let suppressions = Suppressions::new(set);
+    let mut used = FxHashSet::default();
+    drop_suppressed(&mut matches, set, &suppressions, &mut used);
+    let mut about_suppressions = test_suppressions(set, rules, &suppressions, &used);
+    drop_suppressed(&mut about_suppressions, set, &suppressions, &mut used);
+
+    let mut groups: BTreeMap<_, Vec<Match<'s>>> = BTreeMap::new();
+    for found in matches.into_iter().chain(about_suppressions) {
+        let subject = super::texts(&found.check.subject, &found.fields);
+        match groups.entry((found.primary.file, found.rule.id.as_str(), subject)) {
+            Entry::Occupied(group) => group.into_mut().push(found),
+            Entry::Vacant(group) => drop(group.insert(vec![found])),
+        }
+    }
+    let groups: Vec<_> = groups.into_iter().collect();
+    groups
+        .into_par_iter()
+        .filter_map(|((file, _, subject), matches)| Some((file as usize, finding::build(set, subject, matches)?)))
+        .collect()
+}
+
+/// Each selected rule's checks on this kind of fact.
+fn checks_on(rules: &RuleSet, kind: KindId) -> Vec<(&Rule, &Rule, &ConfigPart)> {
+    let checks = rules.selected().flat_map(|rule| rule.with_checks().map(move |check| (rule, check)));
+    checks
+        .filter(|(_, check)| check.kind == kind)
+        .filter_map(|(rule, check)| Some((rule, check, check.config.as_ref()?)))
+        .collect()
+}
+
+/// The ids of the selected rules whose `where` the fact meets.
+pub fn rules_matching<'s>(rules: &'s RuleSet, kind: KindId, fact: &mut Fact<'s>) -> Vec<&'s str> {
+    let mut matches = Vec::new();
+    test(&checks_on(rules, kind), fact, &mut matches);
+    let mut ids: Vec<_> = matches.iter().map(|found| found.rule.id.as_str()).collect();
+    ids.dedup();
+    ids
+}
+
+fn test<'s>(checks: &[(&'s Rule, &'s Rule, &'s ConfigPart)], fact: &mut Fact<'s>, matches: &mut Vec<Match<'s>>) {
+    let root = fact.object.map(|object| object.root);
+    for &(rule, check, part) in checks {
+        part.reading.extend(fact, |fields, node, span| {
+            if check.condition.holds(fields) {
+                let fields: Vec<_> = fields.iter().cloned().chain([Field::derived(1)]).collect();
+                let primary = finding::primary_label(&check.wording.choose(check.severity, &fields), &fields, span).0;
+                matches.push(Match { rule, check, part, fields, nodes: root.zip(node), span, primary });
+            }
+        });
+    }
+}
+
+fn drop_suppressed<'s>(
+    matches: &mut Vec<Match<'s>>,
+    set: &Set<'s>,
+    suppressions: &Suppressions<'s>,
+    used: &mut FxHashSet<usize>,
+) {
+    matches.retain(|found| {
+        let covering = |span| suppressions.covering(set.files, &found.rule.id, span);
+        let silencing: Vec<_> = covering(found.primary).chain(covering(found.span)).collect();
+        used.extend(&silencing);
+        silencing.is_empty()
+    });
+}
+
+fn test_suppressions<'s>(
+    set: &Set<'s>,
+    rules: &'s RuleSet,
+    suppressions: &Suppressions<'s>,
+    used: &FxHashSet<usize>,
+) -> Vec<Match<'s>> {
+    let Some(kind) = rules.kinds.iter().position(|kind| kind.name == SUPPRESSION && !kind.private) else {
+        return Vec::new();
+    };
+    let (checks, mut matches) = (checks_on(rules, kind), Vec::new());
+    for (index, suppression) in suppressions.all.iter().enumerate() {
+        let rule = rules.get(suppression.rule);
+        let ids = rules.rules.iter().filter(|rule| rule.config.is_some()).map(|rule| rule.id.as_str());
+        let distance =
+            |id: &&str| strsim::levenshtein(id, &suppression.rule[..suppression.rule.floor_char_boundary(100)]);
+        let outcome = Outcome {
+            known: rule.is_some(),
+            selected: rule.is_some_and(|rule| rule.selected),
+            // One that silences these very rules is only used after they have run.
+            used: used.contains(&index) || rule.is_some_and(|rule| rule.kind == kind),
+            nearest: if rule.is_none() { ids.min_by_key(distance) } else { None },
+        };
+        test(&checks, &mut manifest::suppression_fact(set, suppression, &outcome), &mut matches);
+    }
+    matches
+}

@@ -1,0 +1,87 @@
+//! What only a config rule has: paths into objects, a table, further checks, edits and a symptom.
+
+mod edit;
+mod reading;
+pub mod syntax;
+
+use std::ops::Range;
+
+pub use edit::Edit;
+pub use reading::Reading;
+
+use super::condition::Condition;
+use super::mistake::Mistake;
+use super::regex::Checking;
+use super::scope::Scope;
+use super::syntax::{At, File, Variant};
+use super::template::Template;
+use crate::fact::Field;
+
+#[derive(Debug)]
+pub struct ConfigPart {
+    pub reading: Reading,
+    /// The fields of a match: those of the fact, then those that `reading` adds.
+    pub scope: Scope,
+    pub symptom: Option<Template>,
+    /// The rule's own, then those of its variants.
+    edits: Vec<(Condition, Edit)>,
+}
+
+impl ConfigPart {
+    pub fn compile(file: &File, reading: Reading, finding: &Scope, checking: Checking) -> Result<Self, Mistake> {
+        let own = file.edit.iter().map(|edit| Ok((Condition::ALWAYS, Edit::compile(edit, finding)?)));
+        let varied = file.variant.iter().filter_map(|variant| Some((&variant.when, variant.edit.as_ref()?)));
+        let varied = varied
+            .map(|(when, edit)| Ok((Condition::compile(when, finding, checking)?, Edit::compile(edit, finding)?)));
+        Ok(Self {
+            reading,
+            scope: finding.clone(),
+            symptom: file.symptom.as_ref().map(|text| Template::compile(text, finding)).transpose()?,
+            edits: own.chain(varied).collect::<Result<_, Mistake>>()?,
+        })
+    }
+
+    /// The last that applies, as with everything that a variant sets.
+    pub fn edit(&self, fields: &[Field]) -> Option<&Edit> {
+        self.edits.iter().rfind(|(when, _)| when.holds(fields)).map(|(_, edit)| edit)
+    }
+
+    /// Where a file first uses a key that only a config rule may have.
+    pub fn first_key(file: &File) -> Option<Range<usize>> {
+        let edits = file.edit.iter().chain(file.variant.iter().filter_map(|variant: &Variant| variant.edit.as_ref()));
+        let others = [
+            file.each.as_ref().map(At::span),
+            file.patches.as_ref().map(At::span),
+            file.table.as_ref().map(At::span),
+            file.symptom.as_ref().map(At::span),
+            file.check.first().map(|check| check.message.span()),
+        ];
+        edits.map(At::span).chain(others.into_iter().flatten()).next()
+    }
+}
+
+/// A check as the rule that it would be on its own.
+pub fn as_rule(check: &syntax::Check, rule: &File) -> File {
+    let check = check.clone();
+    File {
+        on: check.on.or_else(|| rule.on.clone()),
+        severity: check.severity.or_else(|| rule.severity.clone()),
+        subject: check.subject.unwrap_or_else(|| rule.subject.clone()),
+        help: check.help.or_else(|| rule.help.clone()),
+        symptom: check.symptom.or_else(|| rule.symptom.clone()),
+        patches: check.patches,
+        each: check.each,
+        fields: check.fields,
+        types: check.types,
+        table: check.table,
+        condition: check.condition,
+        message: Some(check.message),
+        label: check.label,
+        secondary: check.secondary,
+        edit: check.edit,
+        variant: check.variant,
+        check: Vec::new(),
+        example: Vec::new(),
+        ..rule.clone()
+    }
+}

@@ -1,0 +1,106 @@
+//! Parses the configs of a run, with the files around them that say what they are.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::chart::Charts;
+use super::encoding;
+use crate::finding::{InputKind, Problem};
+use crate::input::{self, Member};
+use crate::manifest::{File, KUSTOMIZATION_NAMES};
+use crate::run::{Options, read_config};
+
+/// How many folders up a kustomization that lists a file is looked for.
+const KUSTOMIZATION_REACH: usize = 3;
+
+pub struct Loaded {
+    pub files: Vec<File>,
+    /// By file.
+    pub origins: Vec<Origin>,
+}
+
+pub struct Origin {
+    pub member: Member,
+    /// False for a file that is only context.
+    pub reported: bool,
+    /// The folder of the chart that stdin was rendered from.
+    pub rendered_from: Option<PathBuf>,
+}
+
+pub fn load(configs: Vec<(Member, Vec<u8>)>, options: &Options, problems: &mut Vec<Problem>) -> Loaded {
+    let mut sources: Vec<_> = configs.into_iter().map(|(member, bytes)| (member, bytes, true)).collect();
+    let identity = |member: &Member| member.disk_path.as_ref().and_then(|path| path.canonicalize().ok());
+    let mut seen: FxHashSet<_> = sources.iter().filter_map(|(member, ..)| identity(member)).collect();
+    let mut add_context = |paths: &[PathBuf], sources: &mut Vec<_>, problems: &mut Vec<Problem>| {
+        let new = read(paths, &options.input, problems)
+            .into_iter()
+            .filter(|(member, _)| identity(member).is_none_or(|path| seen.insert(path)));
+        sources.extend(new.map(|(member, bytes)| (member, bytes, false)));
+    };
+    add_context(&options.configs.context, &mut sources, problems);
+    // The user did not ask for these, so one that cannot be read is no problem.
+    add_context(&kustomizations_above(sources.iter().map(|(member, ..)| member)), &mut sources, &mut Vec::new());
+
+    let mut charts = Charts::new(sources.iter().map(|(member, ..)| member));
+    let sorted = sources.into_iter().filter_map(|(member, bytes, reported)| {
+        let bytes = encoding::decode(bytes, member.encoding);
+        match charts.holding(&member, &bytes) {
+            Some(chart) if reported && charts.is_first_of(&chart) => Some((member, bytes, reported, Some(chart))),
+            Some(_) => None,
+            None => Some((member, bytes, reported, None)),
+        }
+    });
+    let sorted: Vec<_> = sorted.collect();
+    let parsed = sorted.into_par_iter().enumerate().map(|(index, (member, bytes, reported, chart))| {
+        let mut origin = Origin { member, reported, rendered_from: None };
+        let is_stdin =
+            options.input.stdin_filename.as_ref() == Some(&origin.member.path) && origin.member.disk_path.is_none();
+        if is_stdin && Path::new(&origin.member.path).is_dir() {
+            origin.rendered_from = Some(std::mem::replace(&mut origin.member.path, "<stdin>".to_owned()).into());
+        }
+        let (index, path) = (index as u32, &origin.member.path);
+        let file = match chart {
+            Some(chart) => Ok(File::standing_for(chart, index, path, &bytes)),
+            None => File::parse(index, path, &bytes),
+        };
+        let problem = file.as_ref().err().map(|limit| Problem::new(path, limit));
+        let file = file.unwrap_or_else(|_| File::unparsed(index, path, &[]));
+        origin.reported &= problem.is_none();
+        ((file, origin), problem)
+    });
+    let (pairs, refused): (Vec<_>, Vec<_>) = parsed.unzip();
+    problems.extend(refused.into_iter().flatten());
+    let (files, origins) = pairs.into_iter().unzip();
+    Loaded { files, origins }
+}
+
+fn read(paths: &[PathBuf], options: &input::Options, problems: &mut Vec<Problem>) -> Vec<(Member, Vec<u8>)> {
+    let mut configs = Vec::new();
+    if paths.is_empty() {
+        return configs;
+    }
+    let (batches, missing) = input::discover(paths, options);
+    problems.extend(missing);
+    for batch in batches {
+        let outcome = batch.read(options, &|_| {}, &mut |member, reader| match member.kind {
+            InputKind::Config => read_config(reader).map(|bytes| configs.push((member.clone(), bytes))),
+            InputKind::Log => Ok(()),
+        });
+        problems.extend(outcome.problems);
+    }
+    configs
+}
+
+/// pre-commit passes a patch without the kustomization that shows it to be one.
+fn kustomizations_above<'m>(members: impl Iterator<Item = &'m Member>) -> Vec<PathBuf> {
+    let mut visited = FxHashSet::default();
+    let folders = members
+        .filter_map(|member| member.disk_path.as_deref())
+        .flat_map(|path| path.ancestors().skip(1).take(KUSTOMIZATION_REACH));
+    let candidates = folders
+        .filter(|folder| visited.insert(*folder))
+        .flat_map(|folder| KUSTOMIZATION_NAMES.map(|name| folder.join(name)));
+    candidates.filter(|path| path.is_file()).collect()
+}

@@ -1,0 +1,52 @@
+//! Lints the configs of a run as one set, and fixes them if asked.
+
+mod chart;
+mod encoding;
+mod example;
+mod fixing;
+mod load;
+
+use std::path::PathBuf;
+
+pub use example::run_example;
+pub use fixing::Fixing;
+pub use load::{Loaded, load};
+
+use crate::engine;
+use crate::finding::{Input, InputKind, Report};
+use crate::input::Member;
+use crate::manifest::{self, Set};
+use crate::rule::RuleSet;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub manifest: manifest::Options,
+    /// Configs to resolve references in, but not to report on.
+    pub context: Vec<PathBuf>,
+    pub fixing: Option<Fixing>,
+}
+
+/// After fixing, the report has the findings that are left.
+pub fn lint(configs: Vec<(Member, Vec<u8>)>, rules: &RuleSet, options: &super::Options, report: &mut Report) {
+    if configs.is_empty() {
+        return;
+    }
+    let mut loaded = load(configs, options, &mut report.problems);
+    if let Some(fixing) = options.configs.fixing {
+        fixing::fix_files(&mut loaded, rules, &options.configs.manifest, fixing, report);
+    }
+    let set = Set::new(&loaded.files, &options.configs.manifest);
+    let mut records = vec![0; loaded.files.len()];
+    set.objects.iter().for_each(|object| records[object.file.index as usize] += 1);
+    for ((file, origin), records) in loaded.files.iter().zip(&loaded.origins).zip(records) {
+        if origin.reported && (records > 0 || origin.member.named) {
+            report.inputs.push(Input { path: file.path.clone(), kind: InputKind::Config, records, ..Input::default() });
+        }
+    }
+    let found = engine::config::lint(&set, rules).into_iter();
+    let mut findings: Vec<_> =
+        found.filter(|(file, _)| loaded.origins[*file].reported).map(|(_, finding)| finding).collect();
+    chart::point_at_templates(&mut findings, &loaded);
+    encoding::restore_offsets(&mut findings, &loaded);
+    report.findings.extend(findings);
+}
