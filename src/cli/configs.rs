@@ -66,7 +66,8 @@ impl Fixes {
         let mut line = format!("{verb} {fixes} to {}", counted(report.fixed.len(), "file", "files"));
         let withheld =
             report.findings.iter().filter(|finding| finding.fix.as_ref().is_some_and(|fix| !fix.safe)).count();
-        if withheld > 0 && !self.unsafe_fixes {
+        // A report says this itself.
+        if withheld > 0 && self.diff && !self.unsafe_fixes {
             line += &format!("; {} --unsafe-fixes", counted(withheld, "more needs", "more need"));
         }
         let _ = writeln!(io::stderr(), "{line}");

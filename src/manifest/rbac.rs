@@ -1,7 +1,8 @@
 //! What the roles and bindings in the set allow.
 
-use super::index::{Index, Place};
+use super::index::{Index, Place, Reach};
 use super::object::Object;
+use super::selector::{self, Selector};
 use super::set::Set;
 use super::yaml::Node;
 
@@ -15,13 +16,15 @@ pub struct Rbac<'s> {
     set: &'s Set<'s>,
     /// Bindings, by the kind and name of each subject. The place has the subject's namespace.
     bindings: Index<'s, (&'s str, &'s str)>,
+    /// ClusterRoles, by each of their labels.
+    role_labels: Index<'s, (&'s str, &'s str)>,
 }
 
-/// The rules of one role, as one binding grants them.
+/// What one binding grants.
 pub struct Grant<'s> {
     pub binding: &'s Object<'s>,
-    /// None for a built-in role that grants no writes.
-    pub role: Option<&'s Object<'s>>,
+    /// The role, or those that it aggregates. Empty for a built-in role that grants no writes.
+    pub roles: Vec<&'s Object<'s>>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,13 +47,19 @@ impl<'s> Rbac<'s> {
                 bindings.insert(key, set.place_in(binding, namespace), binding.id);
             }
         }
-        Self { set, bindings }
+        let mut role_labels = Index::default();
+        for role in set.of_kind("ClusterRole") {
+            for (key, value) in role.labels().entries() {
+                role_labels.insert((key, selector::label_value(value)), set.place(role), role.id);
+            }
+        }
+        Self { set, bindings, role_labels }
     }
 
     /// Everything that is bound to a ServiceAccount. None if it has no binding of its own, or one that cannot be read.
     pub fn grants(&self, account: &'s str, from: Place<'s>) -> Option<Vec<Grant<'s>>> {
         let everywhere = |kind, name: &str| -> Vec<usize> {
-            self.bindings.within(super::index::Reach::Run, &(kind, name), from).ids().take(MOST_BINDINGS + 1).collect()
+            self.bindings.within(Reach::Run, &(kind, name), from).ids().take(MOST_BINDINGS + 1).collect()
         };
         let mut ids = everywhere("ServiceAccount", account);
         if ids.is_empty() {
@@ -71,10 +80,27 @@ impl<'s> Rbac<'s> {
     fn grant(&self, binding: &'s Object<'s>) -> Option<Grant<'s>> {
         let (kind, name) = (binding.root.at("roleRef.kind").text()?, binding.root.at("roleRef.name").known()?);
         let Some(&role) = self.set.find(kind, name, self.set.place(binding)).first() else {
-            return READ_ONLY_ROLES.contains(&name).then_some(Grant { binding, role: None });
+            return READ_ONLY_ROLES.contains(&name).then_some(Grant { binding, roles: Vec::new() });
         };
-        let is_final = !role.root.get("aggregationRule").is_set() && !self.set.may_change(role, "rules");
-        is_final.then_some(Grant { binding, role: Some(role) })
+        let aggregation = role.root.get("aggregationRule");
+        let roles = if aggregation.is_set() { self.aggregated(role, aggregation)? } else { vec![role] };
+        let is_final =
+            |role: &&Object<'s>| !role.root.get("aggregationRule").is_set() && !self.set.may_change(role, "rules");
+        (!roles.is_empty() && roles.iter().all(is_final)).then_some(Grant { binding, roles })
+    }
+
+    fn aggregated(&self, role: &'s Object<'s>, aggregation: Node<'s>) -> Option<Vec<&'s Object<'s>>> {
+        let mut roles = Vec::new();
+        for selector in aggregation.get("clusterRoleSelectors").items().map(Selector::new) {
+            let term = selector.required().next()?;
+            let hits = term
+                .values
+                .iter()
+                .flat_map(|value| self.role_labels.nearest(&(term.key, *value), self.set.place(role)).ids());
+            let candidates = hits.take(MOST_BINDINGS + 1).map(|id| &self.set.objects[id]);
+            roles.extend(candidates.filter(|other| other.id != role.id && selector.matches(other.labels())));
+        }
+        (roles.len() < MOST_BINDINGS).then_some(roles)
     }
 }
 
@@ -83,8 +109,8 @@ impl<'s> Grant<'s> {
         self.binding.namespace.zip(namespace).is_none_or(|(own, wanted)| own == wanted)
     }
 
-    pub fn rules(&self) -> impl Iterator<Item = Node<'s>> + use<'s> {
-        self.role.into_iter().flat_map(|role| role.root.get("rules").items())
+    pub fn rules(&self) -> impl Iterator<Item = Node<'s>> {
+        self.roles.iter().flat_map(|role| role.root.get("rules").items())
     }
 }
 

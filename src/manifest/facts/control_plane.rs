@@ -158,7 +158,7 @@ pub fn lease_accesses<'s>(set: &'s Set<'s>, sink: &mut Sink<'s, '_>) {
             user: derived(object.namespace.map(|namespace| format!("system:serviceaccount:{namespace}:{name}"))),
             lease_namespace: derived(namespace),
             missing_verbs: list(["get", "create", "update"].into_iter().filter(is_missing).map(Field::derived)),
-            roles: list(grants.iter().filter_map(|grant| grant.role).map(mention)),
+            roles: list(grants.iter().flat_map(|grant| &grant.roles).map(|role| mention(role))),
         };
         sink.push(object, process.node, fact);
     }
