@@ -22,7 +22,7 @@ pub fn run(check: &Check, terminal: &Terminal) -> Result<Exit, Failure> {
     let review = Review::new(&check.output, &settings, &rules)?;
     let options = run::Options {
         input: input_options(check, &settings, &review)?,
-        configs: check.configs.options(&settings, check.fixes.fixing()),
+        configs: check.configs.options(&settings, check.fixes.fixing(&settings)?)?,
         period: time::period(&check.logs)?,
         ..run::Options::default()
     };

@@ -2,13 +2,19 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::{ArgGroup, Args};
 
+use super::Failure;
+use super::settings::Settings;
 use crate::fact::Version;
-use crate::finding::{Fixed, Report};
+use crate::finding::{Finding, Fixed, Report};
 use crate::manifest::{self, Installer};
-use crate::report::printable;
+use crate::report::{Repository, printable};
+use crate::rule::RuleSet;
+use crate::rule::mistake::Mistake;
+use crate::rule::syntax::Text;
 use crate::run::configs::{Fixing, Options};
 
 #[derive(Debug, Args)]
@@ -42,22 +48,40 @@ pub struct Fixes {
 }
 
 impl Configs {
-    pub fn options(&self, fixing: Option<Fixing>) -> Options {
-        let Self { kube_version, namespace, installer, context } = self;
-        let manifest =
-            manifest::Options { kube_version: *kube_version, namespace: namespace.clone(), installer: *installer };
-        Options { manifest, context: context.clone(), fixing }
+    pub fn options(&self, settings: &Settings, fixing: Option<Fixing>) -> Result<Options, Failure> {
+        let file = &settings.file;
+        let read = |text: &Text| {
+            kube_version(text).map_err(|help| Mistake::new(text.span(), "this is not a version").help(help))
+        };
+        let written = file.kube_version.as_ref().map(read).transpose().map_err(|mistake| settings.refuse(mistake))?;
+        let manifest = manifest::Options {
+            kube_version: self.kube_version.or(written),
+            namespace: self.namespace.clone().or_else(|| file.namespace.clone()),
+            installer: self.installer.or(file.installer),
+        };
+        let context = file.context.iter().map(|path| settings.existing(path, "name a file or folder of configs"));
+        let context = context.chain(self.context.iter().cloned().map(Ok)).collect::<Result<_, _>>()?;
+        Ok(Options { manifest, context, fixing })
     }
 }
 
 impl Fixes {
-    pub fn fixing(&self) -> Option<Fixing> {
-        (self.fix || self.diff).then_some(Fixing { allow_unsafe: self.unsafe_fixes, write: !self.diff })
+    pub fn fixing(&self, settings: &Settings) -> Result<Option<Fixing>, Failure> {
+        if !self.fix && !self.diff {
+            return Ok(None);
+        }
+        let (suppressions, allow_unsafe) = (settings.suppressions()?, self.unsafe_fixes);
+        let folder = Repository::at(&settings.folder, &std::env::current_dir().unwrap_or_default());
+        let is_wanted = move |finding: &Finding, rules: &RuleSet| {
+            finding.fix.as_ref().is_some_and(|fix| fix.safe || allow_unsafe)
+                && !suppressions.iter().any(|suppression| suppression.covers(finding, rules, &folder))
+        };
+        Ok(Some(Fixing { is_wanted: Arc::new(is_wanted), write: !self.diff }))
     }
 
     /// Says on stderr what was fixed, since stdout may be a diff or JSON.
     pub fn announce(&self, report: &Report) {
-        if self.fixing().is_none() {
+        if !self.fix && !self.diff {
             return;
         }
         let counted = |count: usize, one: &str, many: &str| format!("{count} {}", if count == 1 { one } else { many });
@@ -89,6 +113,6 @@ pub fn write_diffs(fixed: &[Fixed], color: bool, out: &mut impl Write) -> io::Re
     Ok(())
 }
 
-pub fn kube_version(text: &str) -> Result<Version, String> {
+fn kube_version(text: &str) -> Result<Version, String> {
     Version::parse(text).filter(|version| version.major == 1).ok_or_else(|| "write a version such as 1.33".to_owned())
 }

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::arguments::Facts;
+use super::settings::Settings;
 use super::terminal::Terminal;
 use super::{Exit, Failure, rule_set};
 use crate::fact::Value;
@@ -18,7 +19,8 @@ pub fn run(facts: &Facts, terminal: &Terminal) -> Result<Exit, Failure> {
     if let Some(unknown) = facts.kind.iter().find(|wanted| names().all(|name| name != *wanted)) {
         return Err(format!("there is no kind of fact `{unknown}`; {}", suggestion(unknown, names())).into());
     }
-    let options = run::Options { configs: facts.configs.options(None), ..run::Options::default() };
+    let settings = Settings::load(&facts.choice)?;
+    let options = run::Options { configs: facts.configs.options(&settings, None)?, ..run::Options::default() };
     let (batches, mut problems) = input::discover(&facts.inputs, &options.input);
     let mut out = io::BufWriter::new(io::stdout());
     let (mut read, mut printed) = (0, 0);

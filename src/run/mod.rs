@@ -17,7 +17,7 @@ use crate::input::{self, Batch, Member};
 use crate::log::Pace;
 use crate::rule::RuleSet;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Options {
     pub input: input::Options,
     pub configs: configs::Options,

@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use crate::cli::arguments::FailOn;
 use crate::finding::Severity;
+use crate::manifest::Installer;
 use crate::rule::node::Node;
 use crate::rule::syntax::{At, Table, Text};
 
@@ -33,6 +34,14 @@ pub struct File {
     pub baseline: Option<Text>,
     /// The most bytes to decompress from one input, such as "64GiB".
     pub max_unpacked: Option<Text>,
+    /// The Kubernetes version that configs are for, such as "1.33".
+    pub kube_version: Option<Text>,
+    /// The namespace of objects that state none.
+    pub namespace: Option<String>,
+    /// What applies the configs, whatever they show.
+    pub installer: Option<Installer>,
+    /// Configs to resolve references in, without reporting on them.
+    pub context: Vec<Text>,
     /// For a rule's id, the severity that all its findings get.
     pub severity: Table<Severity>,
     /// For a rule's id, values of its parameters.

@@ -1,6 +1,7 @@
 //! Applies fixes round by round until none is left, and then writes the files or makes their diffs.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::{Loaded, encoding};
 use crate::finding::{Finding, Fixed, Problem, Report};
@@ -11,9 +12,12 @@ use crate::{engine, fix};
 /// One fix can make room for another. A rule whose fix never removes its finding stops here.
 const MOST_ROUNDS: usize = 20;
 
-#[derive(Clone, Copy, Debug)]
+pub type Wanted = dyn Fn(&Finding, &RuleSet) -> bool + Send + Sync;
+
+#[derive(Clone)]
 pub struct Fixing {
-    pub allow_unsafe: bool,
+    /// Whether to apply a finding's fix.
+    pub is_wanted: Arc<Wanted>,
     /// Otherwise the files are left alone, and the report holds a diff.
     pub write: bool,
 }
@@ -30,13 +34,11 @@ pub fn fix_files(
     loaded: &mut Loaded,
     rules: &RuleSet,
     options: &manifest::Options,
-    fixing: Fixing,
+    fixing: &Fixing,
     report: &mut Report,
 ) {
     let Loaded { files, origins } = loaded;
-    let is_wanted = |index: usize, finding: &Finding| {
-        origins[index].reported && finding.fix.as_ref().is_some_and(|fix| fix.safe || fixing.allow_unsafe)
-    };
+    let is_wanted = |index: usize, finding: &Finding| origins[index].reported && (fixing.is_wanted)(finding, rules);
     for (index, Outcome { original, fixes, failure }) in converge(files, rules, options, is_wanted) {
         let (fixed, member) = (&files[index], &origins[index].member);
         let before = original.as_ref().unwrap_or(fixed);

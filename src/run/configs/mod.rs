@@ -18,7 +18,7 @@ use crate::input::Member;
 use crate::manifest::{self, Set};
 use crate::rule::RuleSet;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Options {
     pub manifest: manifest::Options,
     /// Configs to resolve references in, but not to report on.
@@ -32,7 +32,7 @@ pub fn lint(configs: Vec<(Member, Vec<u8>)>, rules: &RuleSet, options: &super::O
         return;
     }
     let mut loaded = load(configs, options, &mut report.problems);
-    if let Some(fixing) = options.configs.fixing {
+    if let Some(fixing) = &options.configs.fixing {
         fixing::fix_files(&mut loaded, rules, &options.configs.manifest, fixing, report);
     }
     let set = Set::new(&loaded.files, &options.configs.manifest);
