@@ -26,6 +26,8 @@ pub struct Layout {
 pub enum Wrap {
     AtColumn(usize),
     AfterSpace(usize),
+    /// Between words, with the space dropped.
+    AtWord(usize),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,6 +61,25 @@ impl Layout {
             layout.wrap = wrap(&physical);
         }
         layout
+    }
+}
+
+impl Wrap {
+    pub fn joins(self, line: &[u8], next: &[u8]) -> bool {
+        let was_broken = match self {
+            Self::AtColumn(width) => line.len() >= width && String::from_utf8_lossy(line).chars().count() == width,
+            Self::AfterSpace(width) => matches!(line.last(), Some(b' ' | b'?' | b'/' | b'-')) || line.len() == width,
+            Self::AtWord(width) => {
+                let word = next.split(|byte| *byte == b' ').next().unwrap_or_default();
+                // The sample may have missed the widest line by a few columns.
+                !word.is_empty() && line.len() + word.len() + 2 > width && line.len() <= width + 16
+            }
+        };
+        was_broken && !line::starts_anew(next)
+    }
+
+    pub fn separator(self) -> &'static [u8] {
+        if matches!(self, Self::AtWord(_)) { b" " } else { b"" }
     }
 }
 
@@ -99,16 +120,22 @@ fn order(lines: &[Line]) -> Order {
 
 fn wrap(lines: &[&[u8]]) -> Option<Wrap> {
     const NARROWEST: usize = 40;
+    const WIDEST_PROSE: usize = 240;
     let width = |line: &[u8]| String::from_utf8_lossy(line).chars().count();
     let widest = lines.iter().map(|line| width(line)).max().filter(|widest| *widest >= NARROWEST)?;
     // Repeated messages are equally long too, but they also start alike.
     let pairs = lines.iter().zip(&lines[1..]).filter(|(line, next)| line.get(..8) != next.get(..8));
-    let broken: Vec<_> = pairs.filter(|(_, next)| !line::starts_anew(next)).map(|(line, _)| *line).collect();
+    let broken: Vec<_> = pairs.filter(|(_, next)| !line::starts_anew(next)).collect();
+    let at_word = broken.iter().filter(|(line, next)| Wrap::AtWord(widest).joins(line, next)).count();
+    let broken: Vec<_> = broken.into_iter().map(|(line, _)| *line).collect();
     let at_column = broken.iter().filter(|line| width(line) == widest).count();
     let after_space = broken.iter().filter(|line| line.ends_with(b" ") && !line.ends_with(b"  ")).count();
     let is_common = |count: usize| count > 0 && 2 * count >= broken.len();
     if after_space >= at_column && is_common(after_space) {
         return Some(Wrap::AfterSpace(widest));
     }
-    (at_column >= 2 && is_common(at_column)).then_some(Wrap::AtColumn(widest))
+    if at_column >= 2 && is_common(at_column) {
+        return Some(Wrap::AtColumn(widest));
+    }
+    (at_word >= 2 && 4 * at_word >= 3 * broken.len() && widest <= WIDEST_PROSE).then_some(Wrap::AtWord(widest))
 }

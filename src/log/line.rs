@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use memchr::memmem::{self, Finder};
 
 use super::format::{Format, Header, klog, trace};
-use super::layout::{Layout, Order, Wrap};
+use super::layout::{Layout, Order};
 use super::stamp::Stamp;
 use super::text::{Text, has_at, skip_while};
 use super::wrapper::{self, Wrapping, document};
@@ -98,6 +98,7 @@ impl<'a> Window<'a> {
             while let Some(wrap) = self.layout.wrap
                 && let Some(next) = physical.next_if(|next| wrap.joins(&bytes[last.clone()], &bytes[next.clone()]))
             {
+                text.push(wrap.separator());
                 text.copy(&Text::borrowed(bytes, next.clone()), 0..next.len());
                 last = next;
             }
@@ -197,16 +198,6 @@ fn put_in_order(lines: Vec<Line>) -> impl Iterator<Item = Line> {
     }
     entries.sort_by_key(|(time, _)| *time);
     entries.into_iter().flat_map(|(_, entry)| entry)
-}
-
-impl Wrap {
-    fn joins(self, line: &[u8], next: &[u8]) -> bool {
-        let was_broken = match self {
-            Self::AtColumn(width) => line.len() >= width && String::from_utf8_lossy(line).chars().count() == width,
-            Self::AfterSpace(width) => line.ends_with(b" ") || line.len() == width,
-        };
-        was_broken && !starts_anew(next)
-    }
 }
 
 /// Whether a physical line is plainly not the rest of the one above.

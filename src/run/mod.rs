@@ -4,6 +4,8 @@ pub mod configs;
 pub mod examples;
 pub mod facts;
 pub mod follow;
+#[cfg(test)]
+mod properties;
 mod scan;
 
 use std::io::{self, Read};

@@ -1,8 +1,12 @@
 //! Tests that run the program as a user would. They are one crate, to keep link times down.
 #![cfg(test)]
 
+mod authoring;
 mod containers;
+mod formats;
 mod harness;
+mod logs;
 mod reports;
 mod rules;
 mod settings;
+mod wrappers;

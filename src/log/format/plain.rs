@@ -40,6 +40,7 @@ pub fn parts(raw: &[u8], body: usize) -> Parts {
     }
     let start = skip_while(raw, body, |byte| byte.is_ascii_whitespace());
     let line_end = memchr::memchr(b'\n', &raw[start..]).map_or(raw.len(), |at| start + at);
-    let rest = (line_end < raw.len()).then(|| (Key::Given("rest"), line_end + 1..raw.len()));
+    let next = skip_while(raw, line_end, |byte| byte.is_ascii_whitespace());
+    let rest = (next < raw.len()).then_some((Key::Given("rest"), next..raw.len()));
     Parts { message: start..line_end, pairs: Vec::from_iter(rest), keeps_lines: true }
 }

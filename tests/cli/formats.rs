@@ -1,0 +1,91 @@
+//! Each log format, and the text that patterns see of it.
+
+use crate::harness::Scratch;
+
+/// The text of each record, with `¶` between its lines.
+fn records(log: &str) -> Vec<String> {
+    let run = Scratch::new().write("a.log", log).run(&["facts", "--all", "a.log"]);
+    let blocks = run.stdout.split("\n\n").filter(|block| block.starts_with("a.log"));
+    blocks
+        .map(|block| block.lines().filter_map(|line| line.strip_prefix("  | ")).collect::<Vec<_>>().join("¶"))
+        .collect()
+}
+
+#[test]
+fn one_event_reads_the_same_in_every_format() {
+    let spellings = [
+        r#"E0301 10:00:00.000000       1 a.go:1] "sync failed" err="pod \"web\" is gone" pod="shop/web""#,
+        "E0301 10:00:00.000000 1 a.go:1] \"sync failed\" err=<\n\tpod \"web\"\n\tis gone\n > pod=\"shop/web\"",
+        r#"{"ts":1772359200000.5,"caller":"x/a.go:1","msg":"sync failed\n","err":"pod \"web\" is gone","pod":{"name":"web","namespace":"shop"}}"#,
+        r#"{"level":"error","ts":"2026-03-01T10:00:00.000+0800","msg":"sync failed","pod":"shop/web","error":"pod \\\"web\\\" is gone"}"#,
+        "2026-03-01T10:00:00Z\tERROR\tsync failed\t{\"pod\": \"shop/web\", \"error\": \"pod \\\"web\\\" is gone\"}",
+        r#"time="2026-03-01T10:00:00Z" level=error msg="sync failed" error="pod \"web\" is gone" pod=shop/web"#,
+    ];
+    for log in spellings {
+        assert_eq!(records(log), [r#"sync failed: pod "web" is gone¶pod=shop/web"#], "{log}");
+    }
+}
+
+#[test]
+fn klog_values_may_hold_spaces_and_go_escapes() {
+    let log =
+        r#"I0301 10:00:00.000000 1 a.go:1] "m" a=map[IPv4:10.0.0.1 b:c] j={"k":"x y=1"} s="\x41\u00e9\U0001F600" n=3"#;
+    assert_eq!(records(log), [r#"m¶a=map[IPv4:10.0.0.1 b:c]¶j={"k":"x y=1"}¶s=Aé😀¶n=3"#]);
+}
+
+#[test]
+fn formats_mix_within_one_file() {
+    let log = "\
+E0301 10:00:00.000000 1 a.go:1] \"Unhandled Error\" err=\"it broke\"
+W0301 10:00:01.000000 1 a.go:2] cannot dial {
+  \"Addr\": \"x\"
+}. Err: no
+{\"level\":\"warn\",\"ts\":\"2026-03-01T10:00:02Z\",\"msg\":\"retrying\",\"attem
+2026-03-01 10:00:03.000000 W | pkg/wal: slow disk
+raft2026/03/01 10:00:04 INFO: became leader
+WARN[0012] low on space
+Error: no such release
+panic: boom
+
+goroutine 1 [running]:
+main.main()
+";
+    let expected = [
+        "it broke",
+        "cannot dial { \"Addr\": \"x\" }. Err: no",
+        "retrying¶rest=,\"attem",
+        "slow disk",
+        "became leader",
+        "low on space",
+        "Error: no such release",
+        "panic: boom¶rest=goroutine 1 [running]: main.main()",
+    ];
+    assert_eq!(records(log), expected);
+}
+
+#[test]
+fn an_audit_event_hides_its_bodies() {
+    let event = r#"{"kind":"Event","apiVersion":"audit.k8s.io/v1","auditID":"1","stage":"ResponseComplete","requestURI":"/api/v1/namespaces/a/secrets","verb":"create","responseStatus":{"message":"it broke","code":500},"requestObject":{"data":{"k":"hunter2 failed calling webhook \"x\": EOF"}},"requestReceivedTimestamp":"2026-03-01T10:00:00Z","stageTimestamp":"2026-03-01T10:00:09Z"}"#;
+    assert_eq!(records(event), ["it broke¶URI=/api/v1/namespaces/a/secrets¶verb=create¶resp=500"]);
+    for format in ["text", "sarif", "html"] {
+        let run =
+            Scratch::new().write("audit.log", event).run(&["check", "--unexplained", "--format", format, "audit.log"]);
+        assert!(run.code == 1 && !run.stdout.contains("hunter2"), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn a_trace_is_blamed_on_its_deepest_long_step_without_its_indentation() {
+    let log = r#"I0301 10:00:01.000000 1 trace.go:236] Trace[5]: "Patch" accept:a, */*,client:::1,resource:nodes,user-agent:kubelet/v1 (x) (01-Mar-2026 10:00:00.100) (total time: 900ms): Trace[5]: ["GuaranteedUpdate etcd3" key:/minions/a[0] 898ms (10:00:00.101) Trace[5]: ---"Txn call failed" err:x,y:[z] 880ms (10:00:00.990)] Trace[5]: ---"Object stored in database" 890ms (10:00:00.999) Trace[5]: [900ms] [900ms] END"#;
+    let printed = Scratch::new().write("a.log", log).run(&["facts", "--kind", "trace,trace-step", "a.log"]).stdout;
+    let facts: Vec<_> = printed.split("  fact ").skip(1).collect();
+    let expected = [
+        ["step = Txn call failed", "user_agent = kubelet", "took = 900ms"],
+        ["trace = GuaranteedUpdate etcd3", "error = x,y:[z]", "resource = nodes"],
+        ["trace = Patch", "step = Object stored in database", "took = 890ms"],
+    ];
+    assert_eq!(facts.len(), expected.len());
+    for (fact, fields) in facts.iter().zip(expected) {
+        assert!(fields.iter().all(|field| fact.contains(&format!("    {field}\n"))), "{fact}");
+    }
+}
