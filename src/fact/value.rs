@@ -153,13 +153,27 @@ pub fn parse_duration(text: &[u8]) -> Option<Micros> {
             b"h" => 3600e6,
             _ => return None,
         };
-        total += std::str::from_utf8(number).ok()?.parse::<f64>().ok()? * scale;
+        total += parse_decimal(number)? * scale;
         if tail.is_empty() {
             // Go's own limit, about 292 years, leaves room to add durations to times.
             return (total < 9.3e15).then(|| (sign * total).round() as Micros);
         }
         rest = tail;
     }
+}
+
+/// Every request line of a busy log has a latency, and this is several times as fast as `str::parse`.
+fn parse_decimal(text: &[u8]) -> Option<f64> {
+    const FRACTION_DIGITS: usize = 9;
+    let point = text.iter().position(|byte| *byte == b'.').unwrap_or(text.len());
+    let fraction = text.get(point + 1..).unwrap_or_default();
+    let fraction = &fraction[..fraction.len().min(FRACTION_DIGITS)];
+    let digits = |text: &[u8]| {
+        text.iter()
+            .try_fold(0u64, |sum, digit| sum.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)?.into()))
+    };
+    let value = digits(&text[..point])? as f64 + digits(fraction)? as f64 / f64::from(10u32.pow(fraction.len() as u32));
+    (point + fraction.len() > 0).then_some(value)
 }
 
 /// Prints a duration to about three digits: `612ms`, `1.07s`, `12.2s`, `11m15s`, `3h5m`.

@@ -51,7 +51,7 @@ pub struct Chunker<'r> {
 impl Default for Pace {
     /// Small enough to stay in a core's cache between the read and the scan.
     fn default() -> Self {
-        Self::Chunks(512 << 10)
+        Self::Chunks(256 << 10)
     }
 }
 
@@ -72,7 +72,7 @@ impl Chunk {
     /// The last place where no record is split, judged by reading the end of the chunk.
     fn safe_cut(&self) -> Option<usize> {
         let bytes = self.bytes();
-        let tails = std::iter::successors(Some(6 << 10), |tail: &usize| (*tail < bytes.len()).then_some(tail * 4));
+        let tails = std::iter::successors(Some(4 << 10), |tail: &usize| (*tail < bytes.len()).then_some(tail * 4));
         tails.map(|tail| bytes.len().saturating_sub(tail)).find_map(|from| {
             let line_start = memchr::memchr(b'\n', &bytes[from..]).map(|newline| from + newline + 1);
             let (from, starts_mid_line) = match line_start {

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use memchr::memmem::Finder;
 use toml::Spanned;
 
 use super::mistake::Mistake;
@@ -29,6 +30,9 @@ pub enum Test {
     /// Holds if comparing the field with the operand gives one of these orderings.
     Compare(&'static [Ordering], Operand),
     Contains(Operand),
+    /// The common case of `Compare`, and of `Contains`: texts that are known when the rule loads.
+    IsAny(Vec<String>),
+    ContainsAny(Vec<Finder<'static>>),
     Matches(LazyRegex),
 }
 
@@ -57,9 +61,11 @@ impl Condition {
             Self::Any(parts) => parts.iter().any(|part| part.holds(fields)),
             Self::Not(inner) => !inner.holds(fields),
             Self::Present(slot) => value(fields, *slot).is_some_and(|value| items(value).next().is_some()),
-            Self::Test(slot, test) => {
-                value(fields, *slot).is_some_and(|value| items(value).any(|item| test.holds(item, fields)))
-            }
+            Self::Test(slot, test) => match value(fields, *slot) {
+                None => false,
+                Some(list @ Value::List(_)) => items(list).any(|item| test.holds(item, fields)),
+                Some(single) => test.holds(single, fields),
+            },
         }
     }
 
@@ -74,6 +80,15 @@ impl Condition {
                 true
             }
             Self::Present(own) | Self::Test(own, _) => *own == slot,
+        }
+    }
+
+    fn constant_text(&self) -> Option<&str> {
+        match self {
+            Self::Test(_, Test::Compare(_, Operand::Constant(value)) | Test::Contains(Operand::Constant(value))) => {
+                value.as_text()
+            }
+            _ => None,
         }
     }
 
@@ -100,6 +115,10 @@ impl Test {
             }
             Self::Contains(operand) => operand
                 .any(fields, |part| own.as_text().zip(part.as_text()).is_some_and(|(own, part)| own.contains(part))),
+            Self::IsAny(texts) => own.as_text().is_some_and(|own| texts.iter().any(|text| text == own)),
+            Self::ContainsAny(parts) => {
+                own.as_text().is_some_and(|own| parts.iter().any(|part| part.find(own.as_bytes()).is_some()))
+            }
             Self::Matches(regex) => own.as_text().is_some_and(|text| regex.is_match(text.as_bytes())),
         }
     }
@@ -210,6 +229,14 @@ impl Compiler<'_> {
             Ok(Condition::Test(slot, test))
         });
         let choices: Vec<_> = choices.collect::<Result<_, Mistake>>()?;
+        let texts: Option<Vec<_>> = choices.iter().map(Condition::constant_text).collect();
+        if let Some(texts) = texts.filter(|_| kind == Type::Text) {
+            let test = match operator {
+                "contains" => Test::ContainsAny(texts.into_iter().map(|text| Finder::new(text).into_owned()).collect()),
+                _ => Test::IsAny(texts.into_iter().map(str::to_owned).collect()),
+            };
+            return Ok(Condition::Test(slot, test));
+        }
         Ok(<[_; 1]>::try_from(choices).map_or_else(Condition::Any, |[only]| only))
     }
 

@@ -78,7 +78,12 @@ pub fn refuse_empty(report: &mut Report) {
     report.problems.push(Problem::new(path, message));
 }
 
-fn harvest(batch: &Batch, scanner: &scan::Scanner, options: &Options, progress: &(dyn Fn(u64) + Sync)) -> Harvest {
+fn harvest<'p>(
+    batch: &Batch,
+    scanner: &scan::Scanner<'p>,
+    options: &'p Options,
+    progress: &(dyn Fn(u64) + Sync),
+) -> Harvest {
     let mut harvest = Harvest::default();
     let mut reducer = Reducer::new(scanner.plan, &options.period);
     let outcome = batch.read(&options.input, progress, &mut |member, reader| match member.kind {

@@ -17,7 +17,8 @@ use crate::log::{Chunk, Chunker, Cursor, Extent, Locator, Pace};
 pub struct Scanner<'p> {
     pub plan: &'p Plan<'p>,
     pace: Pace,
-    spare_chunks: Mutex<Vec<Chunk>>,
+    /// Kept from file to file, for their buffers and what they remember.
+    spare_tools: Mutex<Vec<(Chunk, Matcher<'p>)>>,
 }
 
 /// One file on its way into a reducer.
@@ -46,7 +47,7 @@ struct Ticket<'j, 'a, 'r, 'p> {
 
 impl<'p> Scanner<'p> {
     pub fn new(plan: &'p Plan<'p>, pace: Pace) -> Self {
-        Self { plan, pace, spare_chunks: Mutex::default() }
+        Self { plan, pace, spare_tools: Mutex::default() }
     }
 
     /// What was read before an error still counts.
@@ -78,15 +79,15 @@ impl<'p> Scanner<'p> {
 
     /// Takes up to `most` chunks. Tells whether any are left.
     fn work(&self, job: &Job<'_, '_, 'p>, most: usize) -> bool {
-        let mut chunk = lock(&self.spare_chunks).pop().unwrap_or_default();
-        let mut matcher = Matcher::new(self.plan);
+        let spare = lock(&self.spare_tools).pop();
+        let (mut chunk, mut matcher) = spare.unwrap_or_else(|| (Chunk::default(), Matcher::new(self.plan)));
         for _ in 0..most {
             let Some(ticket) = job.read(&mut chunk) else { break };
             let (digest, extent) = (matcher.digest(&chunk), Extent::of(chunk.bytes(), job.is_utf16));
             drop(ticket.wait());
             lock(&job.intake).feed(&chunk, digest, extent);
         }
-        lock(&self.spare_chunks).push(chunk);
+        lock(&self.spare_tools).push((chunk, matcher));
         !lock(&job.reading).0.is_finished
     }
 }

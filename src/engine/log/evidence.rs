@@ -1,7 +1,8 @@
 //! A fact that outlives its chunk.
 
-use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::extract::Fact;
 use crate::fact::{Field, Micros, Value};
@@ -57,13 +58,9 @@ impl Evidence {
 
 /// Stands for the values of some fields. Sixty-four bits make a collision too rare to matter.
 pub(super) fn key<'a>(fields: impl Iterator<Item = &'a Field>) -> u64 {
-    let mut hasher = std::hash::DefaultHasher::new();
-    for field in fields {
-        match &field.value {
-            Some(Value::Text(text)) => text.as_str().hash(&mut hasher),
-            Some(other) => other.to_string().hash(&mut hasher),
-            None => hasher.write_u8(0xfe),
-        }
-    }
-    hasher.finish()
+    fields.fold(0, |seed, field| match &field.value {
+        Some(Value::Text(text)) => xxh3_64_with_seed(text.as_bytes(), seed),
+        Some(other) => xxh3_64_with_seed(other.to_argument().as_bytes(), seed),
+        None => seed.wrapping_add(1),
+    })
 }

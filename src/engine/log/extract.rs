@@ -2,15 +2,11 @@
 
 use std::ops::Range;
 
-use regex::bytes::Captures;
-
+use super::memo::{Hashed, Memo};
 use super::plan::Plan;
 use crate::fact::{Field, Span};
 use crate::log::{Message, Record, Supplied};
-use crate::rule::{CALLER, Groups, KindId, LEVEL, LOG_FIELDS, Pattern, Role};
-
-/// A record that repeats one message without end tells nothing more after this many.
-const MOST_MATCHES: usize = 64;
+use crate::rule::{CALLER, Groups, KindId, LEVEL, LOG_FIELDS, Pattern, Role, Slot};
 
 #[derive(Debug)]
 pub struct Fact {
@@ -25,8 +21,8 @@ pub(super) struct Extractor<'a> {
     message: &'a Message,
     common: [Field; LOG_FIELDS.len()],
     facts: Vec<Fact>,
-    /// For each fact, its precedence and the text that it matched.
-    claims: Vec<Option<(i32, Range<usize>)>>,
+    /// For each fact with a precedence: its index, that precedence, and the text that it matched.
+    claims: Vec<(usize, i32, Range<usize>)>,
 }
 
 impl<'a> Extractor<'a> {
@@ -38,21 +34,30 @@ impl<'a> Extractor<'a> {
         Self { plan, message, common, facts: Vec::new(), claims: Vec::new() }
     }
 
-    pub fn try_pattern(&mut self, pattern: &Pattern) {
-        let before = self.facts.len();
-        if self.facts.iter().any(|fact| fact.kind == pattern.kind) {
-            return;
+    pub fn try_patterns<'p>(&mut self, patterns: impl Iterator<Item = &'p Pattern>, memo: &mut Memo) {
+        let mut hashed = None;
+        for pattern in patterns {
+            if self.facts.iter().all(|fact| fact.kind != pattern.kind) {
+                self.try_pattern(pattern, *hashed.get_or_insert_with(|| Hashed::new(&self.message.text)), memo);
+            }
         }
+    }
+
+    fn try_pattern(&mut self, pattern: &Pattern, text: Hashed, memo: &mut Memo) {
+        let before = self.facts.len();
         for groups in &pattern.regexes {
-            let Some(regex) = groups.regex.get() else { continue };
-            for captures in regex.captures_iter(&self.message.text).take(MOST_MATCHES) {
-                let fields = self.fields(pattern, groups, &captures);
+            let matches = memo.matches(groups, text).map(|ranges| {
+                let mut fields = self.plan.empty_fields(pattern.kind);
+                self.fill_groups(pattern, &mut fields, groups, ranges);
+                (ranges[0].start as usize..ranges[0].end as usize, fields)
+            });
+            for (range, mut fields) in matches.collect::<Vec<_>>() {
+                self.complete(pattern, &mut fields, text, memo);
                 let repeats = |other: &Fact| other.fields.iter().zip(&fields).all(|(a, b)| a.value == b.value);
                 if pattern.condition.holds(&fields) && !self.facts[before..].iter().any(repeats) {
-                    let range = captures.get_match().range();
                     let span = self.message.text.span(range.clone());
                     self.facts.push(Fact { kind: pattern.kind, span, fields, role: pattern.role });
-                    self.claims.push(pattern.precedence.map(|precedence| (precedence, range)));
+                    self.claims.extend(pattern.precedence.map(|precedence| (self.facts.len() - 1, precedence, range)));
                 }
             }
             if self.facts.len() > before {
@@ -64,20 +69,16 @@ impl<'a> Extractor<'a> {
     pub fn add_supplied(&mut self, supplied: Supplied) {
         let fields = self.common.iter().cloned().chain(supplied.fields).collect();
         self.facts.push(Fact { kind: supplied.schema, span: supplied.span, fields, role: Role::Plain });
-        self.claims.push(None);
     }
 
     /// Drops the facts whose text another has claimed, and adds those that are made from the rest.
     pub fn finish(self) -> Vec<Fact> {
         let Self { plan, mut facts, claims, .. } = self;
-        let is_claimed = |(own, text): &(i32, Range<usize>)| {
-            claims
-                .iter()
-                .flatten()
-                .any(|(other, claim)| other > own && claim.start < text.end && text.start < claim.end)
-        };
-        let mut own_claims = claims.iter();
-        facts.retain(|_| !own_claims.next().is_some_and(|claim| claim.as_ref().is_some_and(is_claimed)));
+        for (index, own, text) in claims.iter().rev() {
+            if claims.iter().any(|(_, other, claim)| other > own && claim.start < text.end && text.start < claim.end) {
+                facts.remove(*index);
+            }
+        }
 
         let mut next = 0;
         while next < facts.len() {
@@ -87,7 +88,7 @@ impl<'a> Extractor<'a> {
                 if pattern.condition.holds(&parent.fields)
                     && facts[siblings..].iter().all(|fact| fact.kind != pattern.kind)
                 {
-                    let mut fields = vec![Field::default(); plan.width(pattern.kind)];
+                    let mut fields = plan.empty_fields(pattern.kind);
                     pattern.inherited.iter().for_each(|(from, to)| fields[*to] = parent.fields[*from].clone());
                     add_defaults(pattern, &mut fields);
                     let role = if pattern.role == Role::Plain && parent.role == Role::Echo {
@@ -103,34 +104,30 @@ impl<'a> Extractor<'a> {
         facts
     }
 
-    fn fields(&self, pattern: &Pattern, groups: &Groups, captures: &Captures) -> Vec<Field> {
-        let types = &self.plan.rules.kinds[pattern.kind].scope.fields;
-        let mut fields = vec![Field::default(); types.len()];
-        let mut fill = |slot: usize, range: Option<Range<usize>>| {
-            if let (None, Some(range)) = (&fields[slot].value, range) {
-                fields[slot] = self.message.field(range, types[slot].1);
-            }
-        };
-        let mut fill_groups = |groups: &Groups, captures: &Captures| {
-            let names = groups.regex.get().into_iter().flat_map(|regex| regex.capture_names().enumerate());
-            for ((index, _), slot) in names.filter(|(_, name)| name.is_some()).zip(&groups.slots) {
-                fill(*slot, captures.get(index).map(|group| group.range()));
-            }
-        };
-        fill_groups(groups, captures);
+    /// Fills what the main regex left empty, from each other source in turn.
+    fn complete(&self, pattern: &Pattern, fields: &mut [Field], text: Hashed, memo: &mut Memo) {
         for groups in &pattern.extract {
-            groups
-                .regex
-                .get()
-                .and_then(|regex| regex.captures(&self.message.text))
-                .inspect(|found| fill_groups(groups, found));
+            memo.matches(groups, text).take(1).for_each(|ranges| self.fill_groups(pattern, fields, groups, ranges));
         }
-        pattern.keys.iter().for_each(|(key, slot)| fill(*slot, self.message.value(key)));
+        for (key, slot) in &pattern.keys {
+            self.message.value(key).into_iter().for_each(|range| self.fill(pattern, fields, *slot, range));
+        }
         for (field, common) in fields.iter_mut().zip(&self.common).filter(|(field, _)| field.value.is_none()) {
             field.clone_from(common);
         }
-        add_defaults(pattern, &mut fields);
-        fields
+        add_defaults(pattern, fields);
+    }
+
+    fn fill_groups(&self, pattern: &Pattern, fields: &mut [Field], groups: &Groups, ranges: &[Range<u32>]) {
+        for (slot, range) in groups.slots.iter().zip(&ranges[1..]) {
+            self.fill(pattern, fields, *slot, range.start as usize..range.end as usize);
+        }
+    }
+
+    fn fill(&self, pattern: &Pattern, fields: &mut [Field], slot: Slot, range: Range<usize>) {
+        if fields[slot].value.is_none() && !range.is_empty() {
+            fields[slot] = self.message.field(range, self.plan.rules.kinds[pattern.kind].scope.fields[slot].1);
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
 use super::extract::{Extractor, Fact};
+use super::memo::Memo;
 use super::plan::{Gating, Plan};
 use super::residue::{self, Residue};
 use crate::log::{Chunk, Item, Level, Message, Record, Stamp, Whereabouts};
@@ -35,11 +36,12 @@ pub(super) struct Reading {
 pub struct Matcher<'p> {
     plan: &'p Plan<'p>,
     candidates: Vec<usize>,
+    memo: Memo,
 }
 
 impl<'p> Matcher<'p> {
     pub fn new(plan: &'p Plan<'p>) -> Self {
-        Self { plan, candidates: Vec::new() }
+        Self { plan, candidates: Vec::new(), memo: Memo::default() }
     }
 
     pub fn digest(&mut self, chunk: &Chunk) -> Digest {
@@ -93,9 +95,9 @@ impl<'p> Matcher<'p> {
         }
     }
 
-    fn extract(&self, record: &Record, message: &Message, with_request: bool) -> Vec<Fact> {
+    fn extract(&mut self, record: &Record, message: &Message, with_request: bool) -> Vec<Fact> {
         let mut extractor = Extractor::new(self.plan, record, message);
-        self.candidates.iter().for_each(|index| extractor.try_pattern(&self.plan.rules.patterns[*index]));
+        extractor.try_patterns(self.candidates.iter().map(|index| &self.plan.rules.patterns[*index]), &mut self.memo);
         let request = with_request.then(|| record.request_fact(message)).flatten();
         record.trace_facts(message).into_iter().chain(request).for_each(|supplied| extractor.add_supplied(supplied));
         extractor.finish()

@@ -9,6 +9,7 @@ mod evidence;
 mod extract;
 mod gate;
 mod matcher;
+mod memo;
 mod merge;
 mod plan;
 mod reducer;

@@ -1,6 +1,7 @@
 //! The rules, indexed for scanning.
 
 use super::gate::Gate;
+use crate::fact::Field;
 use crate::log::{REQUEST, REQUEST_TOOK};
 use crate::rule::{COMPONENT, KindId, LOG_FIELDS, RuleSet, Slot, UPTIME};
 
@@ -75,8 +76,8 @@ impl<'r> Plan<'r> {
         }
     }
 
-    pub(super) fn width(&self, kind: KindId) -> usize {
-        self.rules.kinds[kind].scope.fields.len()
+    pub(super) fn empty_fields(&self, kind: KindId) -> Vec<Field> {
+        self.rules.kinds[kind].scope.fields.iter().map(|_| Field::default()).collect()
     }
 }
 

@@ -7,7 +7,7 @@ mod prefix;
 
 use compact_str::CompactString;
 
-use super::format::{Header, Level};
+use super::format::{Header, Level, trace};
 use super::stamp::Stamp;
 use super::text::Text;
 
@@ -41,6 +41,9 @@ pub fn unwrap(text: &mut Text, wrapping: &mut Wrapping, mut columns: usize) -> O
         }
         if let Some(header) = Header::at(text, 0) {
             return Some(header);
+        }
+        if trace::tag(text).is_some() {
+            return None;
         }
         if !(prefix::strip(text, wrapping)
             || prefix::strip_names(text, wrapping, &mut columns)
