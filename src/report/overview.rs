@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::outline::entries;
 use super::printable;
 use super::words::{counted, number, period};
 use crate::finding::{InputKind, Report, Severity, Source};
@@ -54,10 +53,10 @@ pub fn caveats(report: &Report) -> Vec<String> {
 
 /// The totals. It says "No findings" alone only if everything was read and nothing was hidden.
 pub fn verdict(report: &Report) -> String {
-    let entries = entries(report);
+    let shown: Vec<_> = report.findings.iter().filter(|it| it.folded_into.is_none()).map(|it| it.severity).collect();
     let totals: Vec<_> = [Severity::Error, Severity::Warning, Severity::Note]
         .into_iter()
-        .map(|severity| (entries.iter().filter(|entry| entry.finding.severity == severity).count(), severity))
+        .map(|severity| (shown.iter().filter(|shown| **shown == severity).count(), severity))
         .filter(|(count, _)| *count > 0)
         .map(|(count, severity)| counted(count, severity.name()))
         .collect();
@@ -69,7 +68,7 @@ pub fn verdict(report: &Report) -> String {
     };
     let hidden = &report.hidden;
     let asides = [
-        ((report.findings.len() - entries.len()) as u64, "folded into these"),
+        ((report.findings.len() - shown.len()) as u64, "folded into these"),
         (hidden.baseline, "in the baseline"),
         (hidden.ignored, "ignored"),
         (hidden.below_severity, "below --min-severity"),
