@@ -11,8 +11,8 @@ use super::words::number;
 use super::{Context, overview};
 use crate::finding::{Finding, Label, Report};
 
-/// About 25 MB, which a browser still opens at once.
-const MOST_FINDINGS: usize = 20_000;
+/// About 16 MB. Twice that takes a browser many seconds to open.
+const MOST_FINDINGS: usize = 10_000;
 const MOST_UNEXPLAINED: usize = 200;
 const EVIDENCE_COLUMNS: usize = 260;
 
