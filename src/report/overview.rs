@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::outline::can_be_applied;
 use super::printable;
 use super::words::{counted, number, period};
 use crate::finding::{InputKind, Report, Severity, Source};
@@ -87,7 +88,8 @@ pub fn verdict(report: &Report) -> String {
 /// The flags that would do or show more.
 pub fn hints(report: &Report, unexplained_listed: bool) -> Vec<String> {
     let mut hints = Vec::new();
-    let fixes = |safe| report.findings.iter().filter(|it| it.fix.as_ref().is_some_and(|fix| fix.safe == safe)).count();
+    let offered = report.findings.iter().filter_map(|finding| finding.fix.as_ref()).filter(|fix| can_be_applied(fix));
+    let fixes = |safe| offered.clone().filter(|fix| fix.safe == safe).count();
     match (fixes(true), fixes(false)) {
         (0, 0) => {}
         (safe, 0) => hints.push(format!("--fix repairs {}.", counted(safe, "finding"))),
