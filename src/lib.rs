@@ -19,6 +19,7 @@ mod fact;
 mod finding;
 mod fix;
 mod input;
+mod linter;
 mod log;
 mod manifest;
 mod report;
@@ -26,3 +27,4 @@ mod rule;
 mod run;
 
 pub use cli::main;
+pub use linter::{Linter, Report, RuleError};

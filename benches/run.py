@@ -1,0 +1,146 @@
+#!/usr/bin/env python3
+"""Measure planelint beside ripgrep, and beside lnav and angle-grinder if they are installed.
+
+Exits with 1 if a budget is missed. Workloads are kept in the folder and reused; they take about 4.5 GiB.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import workloads
+
+ROOT = Path(__file__).resolve().parent.parent
+MIB = 1 << 20
+MEMORY_BUDGET_MIB = 128
+
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True, order=True)
+class Cost:
+    seconds: float
+    mebibytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.3f} s, {self.mebibytes:.0f} MiB"
+
+
+def once(command: Command, piped: Path | None = None) -> Cost:
+    start = time.perf_counter()
+    feeder = subprocess.Popen(["cat", piped], stdout=subprocess.PIPE) if piped else None
+    stdin = feeder.stdout if feeder else subprocess.DEVNULL
+    # A pipe, because ripgrep stops at the first match when it writes to /dev/null.
+    with subprocess.Popen(command, stdin=stdin, stdout=subprocess.PIPE) as child:
+        while child.stdout and child.stdout.read(MIB):
+            pass
+        _, status, usage = os.wait4(child.pid, 0)
+    if feeder:
+        feeder.wait()
+    if os.waitstatus_to_exitcode(status) not in (0, 1):
+        sys.exit(f"failed: {' '.join(map(str, command))}")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / MIB)
+
+
+@dataclass
+class Bench:
+    binary: Path
+    runs: int
+    missed: int = 0
+
+    def check(self, *arguments: str | Path) -> Command:
+        return [self.binary, "check", "--no-config", "--format", "concise", *arguments]
+
+    def race(self, *commands: Command) -> list[Cost]:
+        """The best run of each. They take turns, so that a busy moment falls on all alike."""
+        rounds = [[once(command) for command in commands] for _ in range(self.runs)]
+        return [min(costs) for costs in zip(*rounds, strict=True)]
+
+    def row(self, name: str, cost: Cost, figure: str, budget: str, holds: bool) -> None:
+        self.missed += not holds
+        print(f"| {name} | {cost} | {figure} | {budget}{'' if holds else ' MISSED'} |", flush=True)
+
+    def ratio(self, name: str, cost: Cost, base: float, of: str, most: float) -> None:
+        ratio = cost.seconds / base
+        self.row(name, cost, f"{ratio:.2f} times {of} ({base:.3f} s)", f"{most}", ratio <= most)
+
+
+def beside_others(bench: Bench, inputs: dict[Path, int], needles: Path) -> None:
+    query = '"failed calling webhook" | parse "webhook \\"*\\"" as webhook | count by webhook'
+    sql = ";select count(*) from glog_log where log_body like '%failed calling webhook%'"
+    for path, budget in inputs.items():
+        ours, ripgrep = bench.race(bench.check(path), ["rg", "--no-ignore", "-c", "-F", "-f", needles, path])
+        bench.ratio(path.name, ours, ripgrep.seconds, "ripgrep", budget)
+        peers: dict[str, Command] = {"agrind": ["-f", path, query], "lnav": ["-n", "-c", sql, path]}
+        for name, arguments in peers.items():
+            if path.is_file() and shutil.which(name):
+                cost = once([name, *arguments])
+                print(f"| {path.name}, one query in {name} | {cost} | {cost.seconds / ours.seconds:.1f} times ours | |")
+    small = next(path for path in inputs if path.is_dir()) / "job-00000/kube-apiserver.log"
+    cost = min(bench.race(*[bench.check(small)] * 5))
+    bench.row(f"one log of {small.stat().st_size // 1000} kB", cost, "", "25 ms", cost.seconds <= 0.025)
+
+
+def other_formats(bench: Bench, steady: Path) -> None:
+    for name, change in {"CRI": workloads.as_cri, "JSON": workloads.as_json, "flat": workloads.as_flat}.items():
+        cost, plain = bench.race(bench.check(workloads.convert(steady, f"{name}.log", change)), bench.check(steady))
+        bench.ratio(f"steady.log as {name}", cost, plain.seconds, "plain", 3)
+    packed = workloads.compress(steady)
+    cost, plain, unpacking = bench.race(bench.check(packed), bench.check(steady), ["gzip", "-t", packed])
+    holds = cost.seconds <= unpacking.seconds + 3 * plain.seconds
+    bench.row("steady.log as gzip", cost, f"gzip -t alone takes {unpacking.seconds:.3f} s", "that and 3 times plain", holds)
+
+
+def scaling(bench: Bench, steady: Path, incident: Path) -> None:
+    for log in (steady, incident):
+        two, one = bench.race(bench.check("--jobs=2", log), bench.check("--jobs=1", log))
+        speedup = one.seconds / two.seconds
+        bench.row(f"{log.name} on two cores", two, f"{speedup:.2f} times as fast as on one", "1.6", speedup >= 1.6)
+    folder = steady.parent
+    few, many = (workloads.write(folder / f"{size}.yaml", workloads.manifests(size)) for size in (5_000, 50_000))
+    tenfold = workloads.repeat(steady, "tenfold.log", 10)
+    for name, small, large in [("steady.log ten times", steady, tenfold), ("50,000 objects", few, many)]:
+        cost, base = bench.race(bench.check(large), bench.check(small))
+        bench.ratio(name, cost, base.seconds, "a tenth of it", 13)
+    memory = {
+        "steady.log ten times, from a file": once(bench.check(tenfold)),
+        "from a pipe": once(bench.check("-"), piped=tenfold),
+        "from gzip": once(bench.check(workloads.repeat(workloads.compress(steady), "tenfold.log.gz", 10))),
+        "a million subjects": once(bench.check(workloads.write(folder / "subjects.log", workloads.subjects()))),
+    }
+    for name, cost in memory.items():
+        bench.row(name, cost, "", f"{MEMORY_BUDGET_MIB} MiB", cost.mebibytes < MEMORY_BUDGET_MIB)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--folder", type=Path, default=ROOT / "target/bench", help="where the workloads are kept")
+    parser.add_argument("--size", type=int, default=256, metavar="MIB", help="of each workload that is not there yet")
+    parser.add_argument("--needles", type=Path, default=ROOT / "benches/needles.txt", help="what ripgrep looks for")
+    parser.add_argument("--binary", type=Path, help="measure this program instead of building one")
+    parser.add_argument("--runs", type=int, default=5)
+    options = parser.parse_args()
+    if not shutil.which("rg"):
+        sys.exit("ripgrep (rg) is not on PATH; install it, since the budgets are ratios to its time")
+    if not options.binary:
+        subprocess.run(["cargo", "build", "--release"], cwd=ROOT, check=True)
+    bench = Bench(options.binary or ROOT / "target/release/planelint", options.runs)
+    steady = workloads.write(options.folder / "steady.log", workloads.steady(), options.size * MIB)
+    incident = workloads.write(options.folder / "incident.log", workloads.incidents(), options.size * MIB)
+    fleet = workloads.fleet(options.folder / "fleet", options.size * MIB)
+
+    print("| Workload | Wall time, peak memory | Result | Budget |\n|---|---|---|---|")
+    beside_others(bench, {steady: 2, incident: 4, fleet: 5}, options.needles)
+    other_formats(bench, steady)
+    scaling(bench, steady, incident)
+    return 1 if bench.missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
