@@ -31,7 +31,11 @@ pub struct RuleError(String);
 impl Linter {
     /// Loads the built-in rules and `rule_files`, each a file name and its text.
     pub fn new(rule_files: &[(&str, &str)]) -> Result<Self, RuleError> {
-        let file = |(path, text): &(&str, &str)| RuleFile { path: (*path).to_owned(), text: (*text).to_owned().into(), built_in: false };
+        let file = |(path, text): &(&str, &str)| RuleFile {
+            path: (*path).to_owned(),
+            text: (*text).to_owned().into(),
+            built_in: false,
+        };
         let loaded = rule::load(&rule_files.iter().map(file).collect::<Vec<_>>(), &[], Checking::OnFirstUse);
         loaded.map(Self).map_err(|mistakes| RuleError(mistakes.iter().map(|mistake| mistake.render(false)).collect()))
     }

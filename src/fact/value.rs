@@ -138,42 +138,41 @@ pub fn parse_duration(text: &[u8]) -> Option<Micros> {
     if text == b"0" {
         return Some(0);
     }
-    let (sign, mut rest) = text.strip_prefix(b"-").map_or((1.0, text), |rest| (-1.0, rest));
-    let is_number = |byte: &u8| byte.is_ascii_digit() || *byte == b'.';
+    let (sign, mut rest) = text.strip_prefix(b"-").map_or((1, text), |rest| (-1, rest));
     let mut total = 0.0;
     loop {
-        let (number, tail) = rest.split_at(rest.iter().position(|byte| !is_number(byte))?);
-        let (unit, tail) = tail.split_at(tail.iter().position(is_number).unwrap_or(tail.len()));
-        let scale = match unit {
-            b"ns" => 1e-3,
-            b"us" | b"\xc2\xb5s" | b"\xce\xbcs" => 1.0,
-            b"ms" => 1e3,
-            b"s" => 1e6,
-            b"m" => 60e6,
-            b"h" => 3600e6,
+        let (number, tail) = parse_decimal(rest)?;
+        let (scale, tail) = match tail {
+            [b'm', b's', tail @ ..] => (1e3, tail),
+            [b's', tail @ ..] => (1e6, tail),
+            [b'u', b's', tail @ ..] | [0xc2, 0xb5, b's', tail @ ..] | [0xce, 0xbc, b's', tail @ ..] => (1.0, tail),
+            [b'n', b's', tail @ ..] => (1e-3, tail),
+            [b'm', tail @ ..] => (60e6, tail),
+            [b'h', tail @ ..] => (3600e6, tail),
             _ => return None,
         };
-        total += parse_decimal(number)? * scale;
+        total += number * scale;
         if tail.is_empty() {
             // Go's own limit, about 292 years, leaves room to add durations to times.
-            return (total < 9.3e15).then(|| (sign * total).round() as Micros);
+            return (total < 9.3e15).then_some(sign * (total + 0.5) as Micros);
         }
         rest = tail;
     }
 }
 
 /// Every request line of a busy log has a latency, and this is several times as fast as `str::parse`.
-fn parse_decimal(text: &[u8]) -> Option<f64> {
-    const FRACTION_DIGITS: usize = 9;
-    let point = text.iter().position(|byte| *byte == b'.').unwrap_or(text.len());
-    let fraction = text.get(point + 1..).unwrap_or_default();
-    let fraction = &fraction[..fraction.len().min(FRACTION_DIGITS)];
-    let digits = |text: &[u8]| {
-        text.iter()
-            .try_fold(0u64, |sum, digit| sum.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)?.into()))
-    };
-    let value = digits(&text[..point])? as f64 + digits(fraction)? as f64 / f64::from(10u32.pow(fraction.len() as u32));
-    (point + fraction.len() > 0).then_some(value)
+fn parse_decimal(text: &[u8]) -> Option<(f64, &[u8])> {
+    let (mut value, mut divisor, mut is_fraction, mut rest) = (0.0, 1.0, false, text);
+    while let [byte, tail @ ..] = rest {
+        match byte {
+            b'0'..=b'9' => value = value * 10.0 + f64::from(byte - b'0'),
+            b'.' if !is_fraction => (is_fraction, divisor) = (true, 0.1),
+            _ => break,
+        }
+        divisor *= if is_fraction { 10.0 } else { 1.0 };
+        rest = tail;
+    }
+    (text.len() - rest.len() > usize::from(is_fraction)).then_some((value / divisor, rest))
 }
 
 /// Prints a duration to about three digits: `612ms`, `1.07s`, `12.2s`, `11m15s`, `3h5m`.

@@ -1,5 +1,6 @@
 //! Where the evidence is, with enough of its line to show it after the file is gone.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use schemars::JsonSchema;
@@ -78,11 +79,11 @@ impl Excerpt {
         let end = end.min(to);
 
         let mut text = String::with_capacity(to - from);
-        text.push_str(String::from_utf8_lossy(&bytes[from..start]).trim_start_matches('\u{feff}'));
+        text.push_str(decode(&bytes[from..start]).trim_start_matches('\u{feff}'));
         let marked_start = text.len();
-        text.push_str(&String::from_utf8_lossy(&bytes[start..end]));
+        text.push_str(&decode(&bytes[start..end]));
         let marked = marked_start..text.len();
-        text.push_str(&String::from_utf8_lossy(&bytes[end..to]));
+        text.push_str(&decode(&bytes[end..to]));
         Self {
             text,
             marked,
@@ -91,6 +92,11 @@ impl Excerpt {
             cut_after: bytes.get(to).is_some_and(|byte| !is_break(byte)),
         }
     }
+}
+
+/// Checking is several times as fast as decoding, and nearly all text is valid.
+fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 #[cfg(test)]

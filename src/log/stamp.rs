@@ -76,6 +76,7 @@ pub fn latest_day(month: i8, day: i8, limit: Micros) -> Micros {
     years.filter_map(|year| midnight(year, month, day)).find(|start| *start <= limit).unwrap_or(limit)
 }
 
+#[inline]
 pub fn number(bytes: &[u8], at: usize, digits: usize) -> Option<i64> {
     let mut digits = bytes.get(at..at + digits)?.iter();
     digits.try_fold(0, |sum, digit| digit.is_ascii_digit().then(|| sum * 10 + i64::from(digit - b'0')))
@@ -93,12 +94,14 @@ pub fn clock(bytes: &[u8], at: usize) -> Option<(Micros, usize)> {
 }
 
 fn fraction(bytes: &[u8], at: usize) -> (Micros, usize) {
-    let end = skip_while(bytes, at + 1, |byte| byte.is_ascii_digit());
-    if !matches!(bytes.get(at), Some(b'.' | b',')) || end <= at + 1 {
-        return (0, at);
+    const SCALES: [Micros; 6] = [100_000, 10_000, 1000, 100, 10, 1];
+    let [b'.' | b',', digits @ ..] = bytes.get(at..).unwrap_or_default() else { return (0, at) };
+    let (mut micros, mut count) = (0, 0);
+    for digit in digits.iter().take_while(|digit| digit.is_ascii_digit()) {
+        micros += SCALES.get(count).map_or(0, |scale| scale * Micros::from(digit - b'0'));
+        count += 1;
     }
-    let digits = (end - at - 1).min(6);
-    (number(bytes, at + 1, digits).unwrap_or_default() * 10i64.pow(6 - digits as u32), end)
+    (micros, if count == 0 { at } else { at + 1 + count })
 }
 
 /// `2026-04-09T01:56:12.5+02:00`, also with slashes, a space for the `T`, or no zone.

@@ -54,8 +54,12 @@ pub fn supplied() -> Vec<Kind> {
     kinds.collect()
 }
 
+pub fn position(kinds: &[Kind], name: &str) -> Option<KindId> {
+    kinds.iter().position(|kind| !kind.private && kind.name == name)
+}
+
 pub fn find(kinds: &[Kind], name: &Text) -> Result<KindId, Mistake> {
-    kinds.iter().position(|kind| !kind.private && kind.name == **name).ok_or_else(|| {
+    position(kinds, name).ok_or_else(|| {
         let public = kinds.iter().filter(|kind| !kind.private).map(|kind| kind.name.as_str());
         Mistake::unknown(name.span(), "fact", name, public)
     })

@@ -106,7 +106,7 @@ fn all_or_mistakes<T>(results: Vec<Result<T, FileMistake>>) -> Result<Vec<T>, Ve
 
 fn define_facts(set: &mut RuleSet, parsed: &Parsed) -> Result<(), Mistake> {
     for fact in &parsed.syntax.fact {
-        let id = kind::find(&set.kinds, &fact.name).unwrap_or_else(|_| {
+        let id = kind::position(&set.kinds, &fact.name).unwrap_or_else(|| {
             set.kinds.push(Kind::new(&fact.name, Domain::Log));
             set.kinds.len() - 1
         });

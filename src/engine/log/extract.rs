@@ -66,8 +66,10 @@ impl<'a> Extractor<'a> {
         }
     }
 
-    pub fn add_supplied(&mut self, supplied: Supplied) {
-        let fields = self.common.iter().cloned().chain(supplied.fields).collect();
+    pub fn add_supplied(&mut self, mut supplied: Supplied) {
+        let mut fields = Vec::with_capacity(self.common.len() + supplied.fields.len());
+        fields.extend_from_slice(&self.common);
+        fields.append(&mut supplied.fields);
         self.facts.push(Fact { kind: supplied.schema, span: supplied.span, fields, role: Role::Plain });
     }
 
@@ -89,7 +91,10 @@ impl<'a> Extractor<'a> {
                     && facts[siblings..].iter().all(|fact| fact.kind != pattern.kind)
                 {
                     let mut fields = plan.empty_fields(pattern.kind);
-                    pattern.inherited.iter().for_each(|(from, to)| fields[*to] = parent.fields[*from].clone());
+                    for (from, to) in pattern.inherited.iter().filter(|(from, _)| parent.fields[*from].value.is_some())
+                    {
+                        fields[*to] = parent.fields[*from].clone();
+                    }
                     add_defaults(pattern, &mut fields);
                     let role = if pattern.role == Role::Plain && parent.role == Role::Echo {
                         Role::Echo

@@ -1,19 +1,20 @@
 //! The literal gate: which needles does a record hold?
 //!
 //! aho-corasick falls from 2,600 to about 400 MB/s once it has more than 64 needles, and the rules
-//! have several hundred. So this samples: a needle of `GRAM + stride - 1` bytes or more must cover
-//! one whole gram at a multiple of the stride, wherever it lies. Only those grams are looked up.
+//! have several hundred. So this samples: cut a text into grams of N bytes, and a needle of 2N - 1
+//! bytes or more covers a whole one, wherever it lies. Only those grams are looked up.
 
 use rustc_hash::FxHashMap;
 
 /// Turns a letter into lower case. It also merges some punctuation, which the full comparison undoes.
 const FOLD: u64 = 0x2020_2020_2020_2020;
-const FILTER_BITS: u32 = 16;
+/// 16 KiB of filter for each sampler, so that both stay in the first-level cache.
+const FILTER_WORD_BITS: u32 = 11;
 
 #[derive(Debug)]
 pub struct Gate {
-    long: Sampler<8, 8>,
-    medium: Sampler<4, 4>,
+    long: Sampler<8>,
+    medium: Sampler<4>,
     /// Needles too short to sample.
     short: Vec<Needle>,
 }
@@ -25,8 +26,8 @@ struct Needle {
 }
 
 #[derive(Debug)]
-struct Sampler<const GRAM: usize, const STRIDE: usize> {
-    filter: Box<[u8; 1 << (FILTER_BITS - 3)]>,
+struct Sampler<const GRAM: usize> {
+    filter: Box<[u64; 1 << FILTER_WORD_BITS]>,
     /// For each gram, the needles that hold it, and at what offset.
     grams: FxHashMap<u64, Vec<(usize, usize)>>,
     needles: Vec<Needle>,
@@ -69,7 +70,10 @@ fn stable_part(needle: &str) -> &str {
 
 impl Needle {
     fn is_at(&self, text: &[u8], at: usize) -> bool {
-        text.get(at..at + self.bytes.len()).is_some_and(|text| text.eq_ignore_ascii_case(&self.bytes))
+        let Some(text) = text.get(at..at + self.bytes.len()) else { return false };
+        // Most candidates share only a common word with the needle, and differ at once.
+        let start = |bytes: &[u8]| bytes.first_chunk().map(|start| u32::from_le_bytes(*start) | FOLD as u32);
+        start(text) == start(&self.bytes) && (text == self.bytes || text.eq_ignore_ascii_case(&self.bytes))
     }
 
     fn is_in(&self, text: &[u8]) -> bool {
@@ -80,47 +84,55 @@ impl Needle {
     }
 }
 
-impl<const GRAM: usize, const STRIDE: usize> Sampler<GRAM, STRIDE> {
+impl<const GRAM: usize> Sampler<GRAM> {
     fn new() -> Self {
         Self { filter: Box::new([0; _]), grams: FxHashMap::default(), needles: Vec::new() }
     }
 
     /// Gives the needle back if it is too short.
     fn add(&mut self, needle: Needle) -> Option<Needle> {
-        if needle.bytes.len() < GRAM + STRIDE - 1 {
+        if needle.bytes.len() < 2 * GRAM - 1 {
             return Some(needle);
         }
         // Messages tend to start alike and end differently, so the last grams are the rarest.
-        for (offset, bytes) in needle.bytes.array_windows::<GRAM>().enumerate().rev().take(STRIDE) {
-            let (gram, bit) = Self::gram(bytes);
-            self.filter[bit / 8] |= 1 << (bit % 8);
+        for (offset, bytes) in needle.bytes.array_windows::<GRAM>().enumerate().rev().take(GRAM) {
+            let gram = Self::gram(bytes);
+            let (word, bit) = filter_place(gram);
+            self.filter[word] |= 1 << bit;
             self.grams.entry(gram).or_default().push((self.needles.len(), offset));
         }
         self.needles.push(needle);
         None
     }
 
-    fn gram(bytes: &[u8; GRAM]) -> (u64, usize) {
+    fn gram(bytes: &[u8; GRAM]) -> u64 {
         let mut word = [0; 8];
         word[..GRAM].copy_from_slice(bytes);
-        let gram = u64::from_le_bytes(word) | FOLD;
-        (gram, (gram.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - FILTER_BITS)) as usize)
+        u64::from_le_bytes(word) | FOLD
     }
 
     fn search(&self, text: &[u8], found: &mut Vec<usize>) {
-        const { assert!(GRAM == STRIDE) };
-        if self.needles.is_empty() {
-            return;
-        }
-        for (index, bytes) in text.as_chunks::<GRAM>().0.iter().enumerate() {
-            let (gram, bit) = Self::gram(bytes);
-            if self.filter[bit / 8] & (1 << (bit % 8)) != 0 {
-                self.confirm(gram, text, index * STRIDE, found);
+        let filter = &*self.filter;
+        let mut check = |bytes: &[u8; GRAM], index: usize| {
+            let gram = Self::gram(bytes);
+            let (word, bit) = filter_place(gram);
+            if filter[word] >> bit & 1 != 0 {
+                self.confirm(gram, text, index * GRAM, found);
             }
+        };
+        // Unrolled by hand, since the compiler will not do it around a call.
+        let (groups, rest) = text.as_chunks::<GRAM>().0.as_chunks::<4>();
+        for (index, [a, b, c, d]) in groups.iter().enumerate() {
+            check(a, 4 * index);
+            check(b, 4 * index + 1);
+            check(c, 4 * index + 2);
+            check(d, 4 * index + 3);
         }
+        rest.iter().enumerate().for_each(|(index, bytes)| check(bytes, 4 * groups.len() + index));
     }
 
     #[cold]
+    #[inline(never)]
     fn confirm(&self, gram: u64, text: &[u8], at: usize, found: &mut Vec<usize>) {
         for (needle, offset) in self.grams.get(&gram).into_iter().flatten() {
             let needle = &self.needles[*needle];
@@ -129,6 +141,11 @@ impl<const GRAM: usize, const STRIDE: usize> Sampler<GRAM, STRIDE> {
             }
         }
     }
+}
+
+fn filter_place(gram: u64) -> (usize, u64) {
+    let hash = gram.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    ((hash >> (64 - FILTER_WORD_BITS)) as usize, hash >> 32 & 63)
 }
 
 #[cfg(test)]
