@@ -34,7 +34,8 @@ runs:
         digest=$(find Cargo.toml Cargo.lock build.rs rules src -type f | LC_ALL=C sort | xargs git hash-object | git hash-object --stdin)
         echo "digest=$digest" >> "$GITHUB_OUTPUT"
 
-    - uses: actions/cache@v4
+    - id: cache
+      uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/planelint
         key: planelint-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
@@ -47,6 +48,13 @@ runs:
           cargo install --locked --path . --root "$RUNNER_TEMP/planelint"
         fi
         echo "$RUNNER_TEMP/planelint/bin" >> "$GITHUB_PATH"
+
+    # Saved now, because the usual step at the end of a job is skipped when the job fails.
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/planelint
+        key: ${{ steps.cache.outputs.cache-primary-key }}
 
     - id: check
       name: Run planelint
