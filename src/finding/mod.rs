@@ -132,6 +132,9 @@ pub struct Fix {
     pub message: String,
     /// Whether `--fix` applies it without `--unsafe-fixes`.
     pub safe: bool,
+    /// Whether the input is one that cannot be rewritten, such as stdin or a member of an archive.
+    #[serde(skip)]
+    pub by_hand: bool,
     pub edits: Vec<Edit>,
 }
 

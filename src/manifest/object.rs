@@ -60,7 +60,10 @@ impl<'a> Object<'a> {
         let Some(api_version) = api_version else { return };
         let group = api_version.rsplit_once('/').map_or("", |(group, _)| group);
         let is_component_config = group.ends_with(".k8s.io");
-        let is_object = root.get("metadata").is(Shape::Map) || is_component_config;
+        // A kubeconfig is `v1` too.
+        let is_built_in =
+            resource::is_built_in(group) && (api_version.contains('/') || api_version == "v1") && kind != "Config";
+        let is_object = root.get("metadata").is(Shape::Map) || is_component_config || is_built_in;
         if !is_object || group == "kustomize.config.k8s.io" {
             return;
         }

@@ -38,6 +38,8 @@ pub struct Flag<'s> {
     pub name: &'s str,
     /// `true` for a flag that stands alone.
     pub value: &'s str,
+    /// Whether the value is the next word, which a boolean flag does not take.
+    pub spaced: bool,
     pub span: Span,
     /// The one item or entry that holds all of it and nothing else.
     pub node: Option<Node<'s>>,
@@ -139,7 +141,7 @@ impl<'s> Flag<'s> {
     }
 
     pub fn is_on(self) -> bool {
-        matches!(self.value, "true" | "True" | "TRUE" | "t" | "T" | "1")
+        self.spaced || matches!(self.value, "true" | "True" | "TRUE" | "t" | "T" | "1")
     }
 
     pub fn field(self, kind: Type) -> Field {
@@ -178,7 +180,9 @@ fn flags<'s>(words: &[Word<'s>]) -> Vec<Flag<'s>> {
             (None, Some(next)) => (body, next.text, None),
             (None, None) => (body, "true", word.node),
         };
-        Some(Flag { name, value: value.trim_matches(['"', '\'']), span: word.span, node }).filter(|_| !name.is_empty())
+        let spaced = !body.contains('=') && next.is_some();
+        Some(Flag { name, spaced, value: value.trim_matches(['"', '\'']), span: word.span, node })
+            .filter(|_| !name.is_empty())
     };
     words.iter().enumerate().filter_map(flag).collect()
 }
@@ -188,7 +192,13 @@ fn extra_args(node: Node<'_>) -> Vec<Flag<'_>> {
     let entries = node.entries().filter_map(|(_, value)| Some((value.key()?, value, value)));
     let items = node.items().map(|item| (item.get("name"), item.get("value"), item));
     let flags = entries.chain(items).filter_map(|(name, value, whole)| {
-        Some(Flag { name: name.text()?, value: value.text().unwrap_or_default(), span: name.span(), node: Some(whole) })
+        Some(Flag {
+            name: name.text()?,
+            spaced: false,
+            value: value.text().unwrap_or_default(),
+            span: name.span(),
+            node: Some(whole),
+        })
     });
     flags.collect()
 }

@@ -20,6 +20,9 @@ pub fn mask(text: &str, documents: &mut [Document]) -> Option<String> {
         match &mut document.content {
             Content::Parsed(tree) => {
                 mark_parsed(text, tree, document.range.end, &mut hidden);
+                for comment in &document.comments {
+                    show_directive(text, comment.clone(), &mut hidden);
+                }
                 tree.hide(|range| hidden[range].contains(&true));
             }
             Content::Empty => {}
@@ -78,6 +81,14 @@ fn mark_parsed(text: &str, tree: &Tree, document_end: usize, hidden: &mut [bool]
     mark_anchors(tree, hidden);
 }
 
+/// A suppression is shown up to its reason.
+fn show_directive(text: &str, comment: Range<usize>, hidden: &mut [bool]) {
+    let written = &text[comment.clone()];
+    if let Some(close) = written.find(']').filter(|_| written[1..].trim_start().starts_with("planelint:")) {
+        hidden[comment.start..=comment.start + close].fill(false);
+    }
+}
+
 fn show_key(text: &str, value: Node<'_>, hidden: &mut [bool]) {
     if let Some(Range { start, end }) = value.key().map(Node::range) {
         hidden[start..end + usize::from(text[end..].starts_with(':'))].fill(false);
@@ -87,8 +98,9 @@ fn show_key(text: &str, value: Node<'_>, hidden: &mut [bool]) {
 fn mark_all(node: Node<'_>, hidden: &mut [bool]) {
     match node.shape() {
         Some(Shape::Map | Shape::List) => node.children().for_each(|child| mark_all(child, hidden)),
-        Some(_) => hidden[node.range()].fill(true),
-        None => {}
+        // Aliases can lead to one long value millions of times.
+        Some(_) if hidden.get(node.range().start) != Some(&true) => hidden[node.range()].fill(true),
+        _ => {}
     }
 }
 

@@ -75,7 +75,7 @@ fn read_comment<'s>(
     document: &Document,
     comment: Range<usize>,
 ) -> Vec<Suppression<'s>> {
-    let text = &file.text[comment.clone()];
+    let text = &file.shown()[comment.clone()];
     // It may follow another tool's directive, as in `# noqa # planelint: ignore[…]`.
     let Some(directive) = text.split('#').find_map(|part| part.trim_start().strip_prefix(COMMENT_PREFIX)) else {
         return Vec::new();
@@ -91,8 +91,6 @@ fn read_comment<'s>(
     let object = set.objects.get(first).filter(|object| std::ptr::eq(object.document, document));
     let suppression = |rule: &'s str| {
         let span = narrow(file, comment.clone(), rule).unwrap_or(file.span(comment.clone()));
-        // A comment among a Secret's values is hidden with them, and so is what it lists.
-        let rule = if file.shown()[comment.clone()].contains(rule) || rule.starts_with("config-") { rule } else { "" };
         Suppression { rule, span, object, is_comment: true, covers: covers.clone() }
     };
     rules.into_iter().map(suppression).collect()

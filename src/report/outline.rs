@@ -113,7 +113,7 @@ pub fn fix_title(fix: &Fix) -> String {
 
 /// `--fix` cannot rewrite stdin or the member of an archive.
 pub fn can_be_applied(fix: &Fix) -> bool {
-    fix.edits.iter().all(|edit| !edit.path.starts_with('<') && !edit.path.contains('!'))
+    !fix.by_hand
 }
 
 /// The changed lines of a fix, printable, each behind `-` or `+`.

@@ -2,7 +2,10 @@
 #![cfg(test)]
 
 mod authoring;
+mod config_rules;
+mod configs;
 mod containers;
+mod fixes;
 mod formats;
 mod harness;
 mod logs;

@@ -128,6 +128,7 @@ fn fix(set: &Set<'_>, matches: &[Match<'_>]) -> Option<Fix> {
             fix.get_or_insert_with(|| Fix {
                 message: edit.message.render(&found.fields),
                 safe: true,
+                by_hand: false,
                 edits: Vec::new(),
             })
             .safe &= edit.safe;

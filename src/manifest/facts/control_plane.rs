@@ -225,6 +225,7 @@ fn variable<'s>(container: Node<'s>, flag: &'static str) -> Option<Flag<'s>> {
     // A value that comes from elsewhere is as unknown as a shell variable.
     Some(Flag {
         name: flag,
+        spaced: false,
         value: item.get("value").text().unwrap_or("$"),
         span: item.get("value").span(),
         node: Some(item),

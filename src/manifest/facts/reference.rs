@@ -47,6 +47,8 @@ pub fn references<'s>(set: &'s Set<'s>, sink: &mut Sink<'s, '_>) {
                 _ if target.unit != object.unit => false,
                 (Some(target), Some(own)) if object.installer == Installer::Argocd => target.stage() > own.stage(),
                 (Some(target), Some(own)) => target > own,
+                // A hook for some other event is not there during an install.
+                (None, Some(_)) => !target.hook_events().is_empty(),
                 _ => false,
             };
             let created_later = found.first().copied().filter(|_| object.is_awaited() && found.iter().all(is_late));

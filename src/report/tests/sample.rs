@@ -120,7 +120,12 @@ fn config_finding() -> Finding {
         subject: [("webhook".into(), "gate.example.com".into())].into(),
         count: 1,
         labels: vec![hook],
-        fix: Some(Fix { message: "register it after the install".into(), safe: false, edits: vec![edit] }),
+        fix: Some(Fix {
+            message: "register it after the install".into(),
+            safe: false,
+            by_hand: false,
+            edits: vec![edit],
+        }),
         ..Finding::default()
     }
 }

@@ -5,6 +5,8 @@ mod encoding;
 mod example;
 mod fixing;
 mod load;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 
@@ -43,9 +45,12 @@ pub fn lint(configs: Vec<(Member, Vec<u8>)>, rules: &RuleSet, options: &super::O
             report.inputs.push(Input { path: file.path.clone(), kind: InputKind::Config, records, ..Input::default() });
         }
     }
-    let found = engine::config::lint(&set, rules).into_iter();
-    let mut findings: Vec<_> =
-        found.filter(|(file, _)| loaded.origins[*file].reported).map(|(_, finding)| finding).collect();
+    let mut findings = Vec::new();
+    for (file, mut finding) in engine::config::lint(&set, rules) {
+        let origin = &loaded.origins[file];
+        finding.fix.iter_mut().for_each(|fix| fix.by_hand = origin.member.disk_path.is_none());
+        findings.extend(origin.reported.then_some(finding));
+    }
     chart::point_at_templates(&mut findings, &loaded);
     encoding::restore_offsets(&mut findings, &loaded);
     report.findings.extend(findings);
