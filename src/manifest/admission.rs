@@ -16,6 +16,8 @@ const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
 /// A webhook's list of intercepted objects stops here, to keep the time linear.
 const MOST_INTERCEPTED: usize = 100;
+/// So does the search for them, among the objects of one type that its selectors could pick.
+const MOST_TRIED: usize = 1000;
 
 pub static SYSTEM_REQUESTS: LazyLock<Vec<SystemRequest>> = LazyLock::new(|| {
     #[derive(Deserialize)]
@@ -155,12 +157,13 @@ impl<'s> Webhook<'s> {
         for ((group, resource), created) in creations.named_by(self) {
             for list in self.candidates(created) {
                 let later = &list[list.partition_point(|object| object.step <= after.step)..];
-                let matching = later.iter().take_while(|object| is_in_time(object)).filter_map(|&object| {
-                    let namespace = object.namespaced.then(|| self.namespace_of(object));
-                    let (version, metadata) = (object.version(), Some(object.root.get("metadata")));
-                    let request = Request { operation: "CREATE", group, version, resource, namespace, metadata };
-                    Some((object, self.intercepts(request)?))
-                });
+                let matching =
+                    later.iter().take(MOST_TRIED).take_while(|object| is_in_time(object)).filter_map(|&object| {
+                        let namespace = object.namespaced.then(|| self.namespace_of(object));
+                        let (version, metadata) = (object.version(), Some(object.root.get("metadata")));
+                        let request = Request { operation: "CREATE", group, version, resource, namespace, metadata };
+                        Some((object, self.intercepts(request)?))
+                    });
                 found.extend(matching.take(MOST_INTERCEPTED));
             }
         }

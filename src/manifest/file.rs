@@ -260,7 +260,8 @@ fn template_action(text: &str, document: &Range<usize>, error: usize) -> Option<
         let is_near = (start..=start + line.len()).contains(&error);
         let explains = |&at: &usize| match line[..at].trim() {
             "" => is_near || at == 0 || line[at..].starts_with("{{-"),
-            before => is_near && before.matches(['"', '\'']).count() % 2 == 0 || is_near && line[at..].contains(" \""),
+            // Within quotes, an action is harmless unless it holds quotes of its own.
+            before => is_near && (before.matches(['"', '\'']).count() % 2 == 0 || line[at..].contains(" \"")),
         };
         if let Some(at) = action.filter(explains) {
             return Some(start + at);

@@ -1,5 +1,6 @@
 //! Comments and annotations that silence a rule, and the bytes that each covers.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -23,10 +24,13 @@ pub struct Suppression<'s> {
     covers: Range<usize>,
 }
 
+/// An index into `all`, and the place in the same list of the suppression that encloses it.
+type Nested = (usize, Option<usize>);
+
 pub struct Suppressions<'s> {
     pub all: Vec<Suppression<'s>>,
-    /// By file, start of document and rule.
-    nearby: FxHashMap<(u32, usize, &'s str), Vec<usize>>,
+    /// By file and rule, in the order of what they cover.
+    by_rule: FxHashMap<(u32, &'s str), Vec<Nested>>,
 }
 
 impl<'s> Suppressions<'s> {
@@ -50,23 +54,26 @@ impl<'s> Suppressions<'s> {
                 covers: object.root.range(),
             }));
         }
-        let mut nearby: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for (index, suppression) in all.iter().enumerate() {
-            nearby.entry(key(set.files, suppression.span, suppression.rule)).or_default().push(index);
+        let mut order: Vec<_> = (0..all.len()).collect();
+        order.sort_by_key(|&index| (all[index].covers.start, Reverse(all[index].covers.end)));
+        let mut by_rule: FxHashMap<_, Vec<Nested>> = FxHashMap::default();
+        for index in order {
+            let own = &all[index];
+            let list = by_rule.entry((own.span.file, own.rule)).or_default();
+            let mut outward = std::iter::successors(list.len().checked_sub(1), |&place| list[place].1);
+            let enclosing = outward.find(|&place| all[list[place].0].covers.end > own.covers.start);
+            list.push((index, enclosing));
         }
-        Self { all, nearby }
+        Self { all, by_rule }
     }
 
     /// The indexes of the suppressions of `rule` that cover `span`.
-    pub fn covering(&self, files: &[File], rule: &'s str, span: Span) -> impl Iterator<Item = usize> {
-        let nearby = self.nearby.get(&key(files, span, rule)).into_iter().flatten().copied();
-        nearby.filter(move |&index| self.all[index].covers.contains(&(span.start as usize)))
+    pub fn covering(&self, rule: &'s str, span: Span) -> impl Iterator<Item = usize> {
+        let (list, at) = (self.by_rule.get(&(span.file, rule)).map_or(&[][..], Vec::as_slice), span.start as usize);
+        let last = list.partition_point(|(index, _)| self.all[*index].covers.start <= at).checked_sub(1);
+        let outward = std::iter::successors(last, |&place| list[place].1).map(|place| list[place].0);
+        outward.filter(move |&index| self.all[index].covers.contains(&at))
     }
-}
-
-fn key<'s>(files: &[File], span: Span, rule: &'s str) -> (u32, usize, &'s str) {
-    let document = files[span.file as usize].document_at(span.start as usize);
-    (span.file, document.map_or(0, |document| document.range.start), rule)
 }
 
 fn read_comment<'s>(
@@ -85,10 +92,21 @@ fn read_comment<'s>(
     if rules.is_empty() {
         rules.push("");
     }
-    let covers = coverage(file, document, comment.start);
+    let line = covered_line(file, document, comment.start);
     let first =
-        set.objects.partition_point(|object| (object.file.index, object.root.range().end) < (file.index, covers.start));
+        set.objects.partition_point(|object| (object.file.index, object.root.range().end) < (file.index, line.start));
     let object = set.objects.get(first).filter(|object| std::ptr::eq(object.document, document));
+    // A comment covers everything that is nested under its line. In a long list, the search starts at the item.
+    let covers = match (document.tree().map(|tree| tree.root()), object.map(|object| object.root)) {
+        (Some(root), _) if comment.start < root.range().start => document.range.clone(),
+        (Some(root), Some(item)) if !item.is_same(root) && line.contains(&item.range().start) => {
+            line.start..item.range().end
+        }
+        (root, item) => {
+            let from = item.filter(|item| item.range().start <= line.start).or(root);
+            line.start..from.and_then(|from| nested_end(from, &line)).unwrap_or(0).max(line.end)
+        }
+    };
     let suppression = |rule: &'s str| {
         let span = narrow(file, comment.clone(), rule).unwrap_or(file.span(comment.clone()));
         Suppression { rule, span, object, is_comment: true, covers: covers.clone() }
@@ -96,19 +114,15 @@ fn read_comment<'s>(
     rules.into_iter().map(suppression).collect()
 }
 
-/// A comment covers its own line, or the next if it stands alone, and everything that is nested under that line.
-fn coverage(file: &File, document: &Document, comment: usize) -> Range<usize> {
-    let Some(root) = document.tree().map(|tree| tree.root()) else { return 0..0 };
+/// The comment's own line, or the next if it stands alone.
+fn covered_line(file: &File, document: &Document, comment: usize) -> Range<usize> {
     let mut line = file.line_around(comment);
-    if comment < root.range().start {
-        return document.range.clone();
-    }
     let is_blank =
         |line: &Range<usize>| file.text[line.clone()].trim_start().chars().next().is_none_or(|first| first == '#');
     while is_blank(&line) && file.next_line(line.start) < document.range.end {
         line = file.line_around(file.next_line(line.start));
     }
-    line.start..nested_end(root, &line).unwrap_or(0).max(line.end)
+    line
 }
 
 /// The end of the outermost entry or item that starts on `line`.

@@ -130,6 +130,15 @@ fn a_suppression_covers_its_line_and_what_is_nested_under_it() {
 }
 
 #[test]
+fn a_suppression_in_a_list_covers_only_its_item() {
+    let item = |name: &str| format!("- {}\n", DUPLICATED_ENV.replacen("web", name, 1).trim_end().replace('\n', "\n  "));
+    let comment = "# planelint: ignore[config-duplicate-env]\n";
+    let list = format!("apiVersion: v1\nkind: List\nitems:\n{comment}{}{}{comment}{}", item("a"), item("b"), item("c"));
+    let report = Scratch::new().write("a.yaml", list).report(&["a.yaml"]);
+    assert_eq!(findings(&report).iter().map(|finding| &finding["subject"]["object"]).collect::<Vec<_>>(), ["Pod b"]);
+}
+
+#[test]
 fn no_output_holds_the_value_of_a_secret() {
     let scratch = Scratch::new();
     let secret = r#"{"apiVersion":"v1","kind":"Secret","metadata":{"name":"db","labels":{"v":1}},"stringData":{"a":"tr0ub4dor","a":"tr0ub4dor"}}"#;

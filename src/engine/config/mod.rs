@@ -42,9 +42,9 @@ pub fn lint<'s>(set: &'s Set<'s>, rules: &'s RuleSet) -> Vec<(usize, Finding)> {
 
     let suppressions = Suppressions::new(set);
     let mut used = FxHashSet::default();
-    drop_suppressed(&mut matches, set, &suppressions, &mut used);
+    drop_suppressed(&mut matches, &suppressions, &mut used);
     let mut about_suppressions = test_suppressions(set, rules, &suppressions, &used);
-    drop_suppressed(&mut about_suppressions, set, &suppressions, &mut used);
+    drop_suppressed(&mut about_suppressions, &suppressions, &mut used);
 
     let mut groups: BTreeMap<_, Vec<Match<'s>>> = BTreeMap::new();
     for found in matches.into_iter().chain(about_suppressions) {
@@ -92,14 +92,9 @@ fn test<'s>(checks: &[(&'s Rule, &'s Rule, &'s ConfigPart)], fact: &mut Fact<'s>
     }
 }
 
-fn drop_suppressed<'s>(
-    matches: &mut Vec<Match<'s>>,
-    set: &Set<'s>,
-    suppressions: &Suppressions<'s>,
-    used: &mut FxHashSet<usize>,
-) {
+fn drop_suppressed<'s>(matches: &mut Vec<Match<'s>>, suppressions: &Suppressions<'s>, used: &mut FxHashSet<usize>) {
     matches.retain(|found| {
-        let covering = |span| suppressions.covering(set.files, &found.rule.id, span);
+        let covering = |span| suppressions.covering(&found.rule.id, span);
         let silencing: Vec<_> = covering(found.primary).chain(covering(found.span)).collect();
         used.extend(&silencing);
         silencing.is_empty()

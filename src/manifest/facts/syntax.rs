@@ -103,7 +103,7 @@ pub fn suppression_fact<'s>(set: &Set<'s>, written: &suppression::Suppression<'s
 fn looks_like_object(file: &File, document: &Document) -> bool {
     let text = &file.text[document.range.clone()];
     let has_key = |key: &str| text.contains(&format!("{key}:")) || text.contains(&format!("\"{key}\""));
-    document.source.is_some() || has_key("kind") && (has_key("apiVersion") || has_key("metadata"))
+    document.source.is_some() || ["apiVersion", "kind", "metadata"].into_iter().filter(|key| has_key(key)).count() >= 2
 }
 
 /// The key that a named object lacks, and the other of the two.

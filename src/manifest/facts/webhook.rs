@@ -30,7 +30,7 @@ kind!(WebhookInstall, "webhook-install", "A webhook whose Service is among the i
     earlier_stage: Text "the annotation that puts it in an earlier phase or wave than its Service",
     before_service: List "the objects, and pods of hooks, that it intercepts before its Service exists, that Service included",
     before_service_rule: Text "the entry of `resources` that intercepts the first of those",
-    before_ready: List "the ordinary objects, up to 100, that it intercepts after that, with no wait for its backend",
+    before_ready: List "the ordinary objects, up to 100, that it intercepts with no wait for its backend",
     before_ready_count: Number "how many those are",
     before_ready_rule: Text "the entry of `resources` that intercepts the first of those",
     backend: Text "the workload behind its Service: the one whose pods it intercepts, if any",
@@ -119,8 +119,10 @@ pub fn webhook_installs<'s>(set: &'s Set<'s>, sink: &mut Sink<'s, '_>) {
             Some(backend) => {
                 let is_unready =
                     |object: &Object<'s>| object.step.map(|step| step.stage()) <= backend.step.map(|step| step.stage());
+                // What it rejects for want of its Service is one fault, and is already in `before_service`.
+                let is_stopped = is_early && webhook.fails_closed() == Some(true);
                 let mut met =
-                    webhook.intercepted(&creations, if is_early { service } else { configuration }, is_unready);
+                    webhook.intercepted(&creations, if is_stopped { service } else { configuration }, is_unready);
                 met.retain(|(object, _)| object.step.is_some_and(|step| step.phase == Phase::Main));
                 met
             }

@@ -125,7 +125,8 @@ impl<'a> Node<'a> {
             let sorted = &self.tree.children[self.data().first as usize + entries.len()..][..count];
             sorted.binary_search_by(|&entry| key_of(entry as usize).cmp(key)).ok().map(|at| sorted[at] as usize)
         } else {
-            (0..count).find(|&entry| key_of(entry) == key)
+            let has_length = |entry: usize| self.tree.nodes[entries[2 * entry] as usize].length as usize == key.len();
+            (0..count).find(|&entry| has_length(entry) && key_of(entry) == key)
         };
         match found {
             Some(entry) => Self { id: entries[2 * entry + 1], key: Some(entries[2 * entry]), ..self },

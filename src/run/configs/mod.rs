@@ -10,6 +10,8 @@ mod tests;
 
 use std::path::PathBuf;
 
+use rustc_hash::FxHashSet;
+
 pub use example::run_example;
 pub use fixing::Fixing;
 pub use load::{Loaded, load};
@@ -38,18 +40,19 @@ pub fn lint(configs: Vec<(Member, Vec<u8>)>, rules: &RuleSet, options: &super::O
         fixing::fix_files(&mut loaded, rules, &options.configs.manifest, fixing, report);
     }
     let set = Set::new(&loaded.files, &options.configs.manifest);
-    let mut records = vec![0; loaded.files.len()];
-    set.objects.iter().for_each(|object| records[object.file.index as usize] += 1);
-    for ((file, origin), records) in loaded.files.iter().zip(&loaded.origins).zip(records) {
-        if origin.reported && (records > 0 || origin.member.named) {
-            report.inputs.push(Input { path: file.path.clone(), kind: InputKind::Config, records, ..Input::default() });
-        }
-    }
-    let mut findings = Vec::new();
+    let (mut findings, mut with_findings) = (Vec::new(), FxHashSet::default());
     for (file, mut finding) in engine::config::lint(&set, rules) {
         let origin = &loaded.origins[file];
         finding.fix.iter_mut().for_each(|fix| fix.by_hand = origin.member.disk_path.is_none());
+        with_findings.insert(file as u32);
         findings.extend(origin.reported.then_some(finding));
+    }
+    let mut records = vec![0; loaded.files.len()];
+    set.objects.iter().for_each(|object| records[object.file.index as usize] += 1);
+    for ((file, origin), records) in loaded.files.iter().zip(&loaded.origins).zip(records) {
+        if origin.reported && (records > 0 || origin.member.named || with_findings.contains(&file.index)) {
+            report.inputs.push(Input { path: file.path.clone(), kind: InputKind::Config, records, ..Input::default() });
+        }
     }
     chart::point_at_templates(&mut findings, &loaded);
     encoding::restore_offsets(&mut findings, &loaded);
