@@ -101,7 +101,7 @@ fn labels_on_one_short_line_share_it() {
 #[test]
 fn a_fix_to_stdin_is_shown_without_the_flag_that_could_not_apply_it() {
     let mut report = sample::report();
-    report.findings[2].fix.as_mut().unwrap().edits[0].path = "<stdin>".into();
+    report.findings[2].fix.as_mut().unwrap().by_hand = true;
     let text = rendered(Format::Text, &report, &sample::context());
     assert!(text.contains("= fix: register it after the install\n") && !text.contains("--fix"), "{text}");
 }
