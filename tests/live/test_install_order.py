@@ -19,8 +19,11 @@ def test_resource_with_its_crd(scenario: Scenario) -> None:
     scenario.start_again()
     scenario.apply(definition).expect_success()
     scenario.kubectl("wait", "--for=condition=Established", "--timeout=3m", "--filename", definition).expect_success()
+    # Discovery follows that condition within milliseconds, unless the API server is starved.
+    wait_for("the API to appear", lambda: "shop.example" in scenario.kubectl("api-versions").output)
     scenario.apply().expect_success()
-    scenario.expect_cured("api-not-served")
+    # The controller manager may have noticed that the CRD was deleted, and that is no part of the fault.
+    scenario.expect_cured("api-not-served", log="kubectl.log")
 
 
 def test_object_before_its_namespace(scenario: Scenario) -> None:
@@ -28,6 +31,8 @@ def test_object_before_its_namespace(scenario: Scenario) -> None:
     scenario.load("object-before-namespace", flagged_by=cause)
 
     scenario.apply().expect_failure('namespaces "late" not found')
+    # No log rule names this failure, so there is no finding to link. It must at least not pass for harmless.
+    assert any('namespaces "<*>" not found' in line for line in scenario.lint().unexplained)
 
     planelint.fix(scenario.manifest, cause)
     scenario.uninstall()

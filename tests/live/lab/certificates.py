@@ -28,7 +28,7 @@ class Authority:
         self._name = _distinguished_name(folder.name, group=None)
         request = x509.CertificateBuilder().subject_name(self._name)
         request = request.add_extension(x509.BasicConstraints(ca=True, path_length=0), critical=True)
-        self.certificate = self._sign("authority", request, self._key).certificate
+        self.certificate = self._sign(request, self._key).certificate
 
     @property
     def bundle(self) -> str:
@@ -37,15 +37,15 @@ class Authority:
 
     def client(self, user: str, group: str | None = None) -> Identity:
         request = x509.CertificateBuilder().subject_name(_distinguished_name(user, group))
-        return self._sign(user, request, ec.generate_private_key(ec.SECP256R1()))
+        return self._sign(request, ec.generate_private_key(ec.SECP256R1()))
 
     def server(self, host: str) -> Identity:
         name = x509.IPAddress(ip_address(host)) if host[0].isdigit() else x509.DNSName(host)
         request = x509.CertificateBuilder().subject_name(_distinguished_name(host, group=None))
         request = request.add_extension(x509.SubjectAlternativeName([name]), critical=False)
-        return self._sign(host, request, ec.generate_private_key(ec.SECP256R1()))
+        return self._sign(request, ec.generate_private_key(ec.SECP256R1()))
 
-    def _sign(self, stem: str, request: x509.CertificateBuilder, key: ec.EllipticCurvePrivateKey) -> Identity:
+    def _sign(self, request: x509.CertificateBuilder, key: ec.EllipticCurvePrivateKey) -> Identity:
         now = datetime.now(UTC)
         certificate = (
             request.issuer_name(self._name)
@@ -55,6 +55,7 @@ class Authority:
             .not_valid_after(now + timedelta(days=365))
             .sign(self._key, hashes.SHA256())
         )
+        stem = certificate.serial_number
         identity = Identity(self._folder / f"{stem}.crt", self._folder / f"{stem}.key")
         pem = serialization.Encoding.PEM
         identity.certificate.write_bytes(certificate.public_bytes(pem))

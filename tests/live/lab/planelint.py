@@ -3,7 +3,7 @@
 import json
 import os
 import subprocess
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from lab.api import Json
@@ -21,13 +21,14 @@ class Finding:
     file: str
     """The name of the file that holds its primary label."""
     causes: list[str]
-    """The rules that its `caused_by` leads to, or that of the finding which it is folded into."""
+    """The rules that `caused_by` leads to. Findings that are folded together are shown as one, and share these."""
 
 
 @dataclass(frozen=True)
 class Report:
     findings: list[Finding]
-    blind_spots: list[str] = field(repr=False)
+    unexplained: list[str]
+    blind_spots: list[str]
 
     def of(self, rule: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.rule == rule]
@@ -37,12 +38,13 @@ class Report:
 
 
 def check(*arguments: str | Path) -> Report:
-    report = json.loads(_check("--format=json", *arguments))
+    report = json.loads(_check("--format=json", "--unexplained", *arguments))
     by_id = {finding["id"]: finding for finding in report["findings"]}
 
     def causes(finding: Json) -> list[str]:
-        inherited = causes(by_id[finding["folded_into"]]) if finding["folded_into"] else []
-        return [by_id[cause]["rule"] for cause in finding["caused_by"]] + inherited
+        root = finding["folded_into"] or finding["id"]
+        together = [other for other in report["findings"] if root in (other["id"], other["folded_into"])]
+        return [by_id[cause]["rule"] for other in together for cause in other["caused_by"]]
 
     findings = [
         Finding(
@@ -55,7 +57,11 @@ def check(*arguments: str | Path) -> Report:
         )
         for finding in report["findings"]
     ]
-    return Report(findings, [spot for source in report.get("sources", []) for spot in source.get("blind_spots", [])])
+    return Report(
+        findings,
+        unexplained=[group["template"] for group in report.get("unexplained", [])],
+        blind_spots=[spot for source in report.get("sources", []) for spot in source.get("blind_spots", [])],
+    )
 
 
 def fix(manifest: Path, rule: str, *arguments: str) -> None:

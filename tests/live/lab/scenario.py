@@ -63,23 +63,25 @@ class Scenario:
     def expect_diagnosis(self, rule: str, *, log: str, caused_by: str | None) -> Finding:
         """planelint must find the failure in this log, and link it to the manifest."""
         # A process may log a failure after its client has seen it.
-        finding = wait_for(
+        findings = wait_for(
             f"{rule} in {self._recording.folder / log}",
-            lambda: next((finding for finding in self.lint().of(rule) if finding.file == log), None),
+            lambda: [finding for finding in self.lint().of(rule) if finding.file == log],
         )
-        assert caused_by is None or caused_by in finding.causes, finding
-        return finding
+        linked = [finding for finding in findings if caused_by is None or caused_by in finding.causes]
+        assert linked, f"not linked to {caused_by}: {findings}"
+        return linked[0]
 
     def start_again(self) -> None:
         """Leave what has been logged so far behind."""
         self._recording = self._record("cure")
 
-    def expect_cured(self, *rules: str) -> None:
-        """The manifest must be clean, and the logs since `start_again` free of these findings."""
+    def expect_cured(self, *rules: str, log: str | None = None) -> None:
+        """The manifest must be clean, and the logs since `start_again`, or this one, free of these findings."""
         report = self.lint()
         in_manifest = [finding for finding in report.above_notes() if finding.file == self.manifest.name]
-        left = in_manifest + [finding for finding in report.findings if finding.rule in rules]
-        assert not left, left
+        in_logs = [finding for finding in report.findings if finding.rule in rules and log in (None, finding.file)]
+        assert not in_manifest, in_manifest
+        assert not in_logs, in_logs
 
     def lint(self) -> Report:
         folder = self._recording.save()

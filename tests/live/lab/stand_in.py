@@ -17,6 +17,7 @@ class StandIn(socketserver.ThreadingTCPServer):
 
     allow_reuse_address = True
     daemon_threads = True
+    request_queue_size = 64
 
     def __init__(self, address: str, port: int, identity: Identity) -> None:
         super().__init__((address, port), _Handler)
