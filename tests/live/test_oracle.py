@@ -32,7 +32,9 @@ def test_example(example: Example, oracle: Oracle, tmp_path: Path) -> None:
 
     verdict = oracle.judge(manifest)
     for error in errors:
-        verdict.expect_failure(refusal_for(error))
+        refusal = refusal_for(error)
+        assert refusal, f"refusals.toml needs a line for `{error.message}`. Kubernetes said: {verdict.output}"
+        verdict.expect_failure(refusal)
     if not errors:
         verdict.expect_success()
 
@@ -59,11 +61,11 @@ def test_table_of_removed_apis(plane: ControlPlane, oracle: Oracle) -> None:
             assert kinds <= served_kinds(row["replacement"]), row
 
 
-def refusal_for(finding: Finding) -> str:
+def refusal_for(finding: Finding) -> str | None:
     for entry in REFUSALS.get(finding.rule, []):
         if match := re.search(entry["finding"], finding.message):
             return str(entry["refusal"]).format(*map(re.escape, match.groups()))
-    pytest.fail(f"refusals.toml does not say how Kubernetes refuses this: {finding.rule}: {finding.message}")
+    return None
 
 
 def minor(release: str) -> int:
