@@ -98,9 +98,11 @@ fn ancestors(parents: &[Option<usize>], index: usize) -> impl Iterator<Item = us
     std::iter::successors(Some(index), |index| parents[*index])
 }
 
-fn overlaps(parent: &Finding, child: &Finding, quiet: Micros) -> bool {
+fn overlaps<'f>(parent: &'f Finding, child: &'f Finding, quiet: Micros) -> bool {
     if parent.episodes.is_empty() || child.episodes.is_empty() {
-        return parent.source == child.source;
+        // Without times, only sharing a file shows that two findings belong together.
+        let path = |finding: &'f Finding| finding.primary().map(|label| &label.path);
+        return parent.source == child.source || path(parent) == path(child);
     }
     child.episodes.iter().all(|episode| {
         let first =

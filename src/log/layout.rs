@@ -126,7 +126,9 @@ fn wrap(lines: &[&[u8]]) -> Option<Wrap> {
     // Repeated messages are equally long too, but they also start alike.
     let pairs = lines.iter().zip(&lines[1..]).filter(|(line, next)| line.get(..8) != next.get(..8));
     let broken: Vec<_> = pairs.filter(|(_, next)| !line::starts_anew(next)).collect();
-    let at_word = broken.iter().filter(|(line, next)| Wrap::AtWord(widest).joins(line, next)).count();
+    // The rows of a table are long too, but padded.
+    let is_prose = |next: &[u8]| memchr::memmem::find(next, b"   ").is_none();
+    let at_word = broken.iter().filter(|(line, next)| is_prose(next) && Wrap::AtWord(widest).joins(line, next)).count();
     let broken: Vec<_> = broken.into_iter().map(|(line, _)| *line).collect();
     let at_column = broken.iter().filter(|line| width(line) == widest).count();
     let after_space = broken.iter().filter(|line| line.ends_with(b" ") && !line.ends_with(b"  ")).count();

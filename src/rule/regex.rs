@@ -60,7 +60,9 @@ impl LazyRegex {
 
 /// Classes are ASCII, because Unicode ones take a hundred times as long to compile.
 fn build(source: &str) -> Result<Regex, regex::Error> {
-    RegexBuilder::new(source).unicode(false).multi_line(true).build()
+    let build = |unicode| RegexBuilder::new(source).unicode(unicode).multi_line(true).build();
+    // A class such as `[µm]` or `\p{L}` cannot do without.
+    build(false).or_else(|_| build(true))
 }
 
 fn explain(error: &regex::Error, span: Range<usize>) -> Mistake {

@@ -84,6 +84,14 @@ fn a_rule_can_be_kept_to_a_component_and_to_its_uptime() {
 }
 
 #[test]
+fn a_needle_may_span_a_message_and_its_error_and_a_class_may_hold_any_letter() {
+    let keys = "needles = 'it failed: took'\nregex = 'took 5[µm]s'\n[[example]]\nfires = {}\n\
+                input = 'E0301 10:00:00.000000 1 a.go:1] \"it failed\" err=\"took 5µs\"'";
+    let run = Scratch::new().write("mine.toml", format!("{RULE}{keys}")).run(&["test", "mine.toml"]);
+    assert_eq!(run.code, 0, "{}{}", run.stdout, run.stderr);
+}
+
+#[test]
 fn a_users_rule_replaces_a_built_in_one() {
     let scratch = Scratch::new();
     let run = scratch.write("etcd-stall.toml", format!("{RULE}needles = 'a'\nsummary = 'mine'")).run(&[

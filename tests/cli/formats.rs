@@ -64,6 +64,13 @@ main.main()
 }
 
 #[test]
+fn the_rows_of_a_table_are_not_taken_for_wrapped_lines() {
+    let rows = ["4m12s", "21h", "9s", "77m"]
+        .map(|age| format!("{age:8}Warning   BackOff   pod/web-1   it was restarted again\n"));
+    assert_eq!(records(&rows.concat()).len(), 4);
+}
+
+#[test]
 fn an_audit_event_hides_its_bodies() {
     let event = r#"{"kind":"Event","apiVersion":"audit.k8s.io/v1","auditID":"1","stage":"ResponseComplete","requestURI":"/api/v1/namespaces/a/secrets","verb":"create","responseStatus":{"message":"it broke","code":500},"requestObject":{"data":{"k":"hunter2 failed calling webhook \"x\": EOF"}},"requestReceivedTimestamp":"2026-03-01T10:00:00Z","stageTimestamp":"2026-03-01T10:00:09Z"}"#;
     assert_eq!(records(event), ["it broke¶URI=/api/v1/namespaces/a/secrets¶verb=create¶resp=500"]);

@@ -141,6 +141,28 @@ fn a_journal_and_one_boot_of_it_count_once() {
 }
 
 #[test]
+fn a_journal_is_split_by_unit_and_systemds_lines_join_their_service() {
+    let units =
+        ["kubelet[7]: hello", "sshd[8]: hello", "systemd[1]: kubelet.service: Deactivated", "kubelet[9]: hello"];
+    let report = Scratch::new()
+        .write("a.log", units.map(|line| format!("Mar 01 10:00:00 cp-1 {line}\n")).concat())
+        .report(&["a.log"]);
+    let sources = report["sources"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|source| format!("{} {}", source["stream"], source["records"]));
+    assert_eq!(sources.collect::<Vec<_>>(), [r#""cp-1 kubelet" 3"#, r#""cp-1 sshd" 1"#]);
+}
+
+#[test]
+fn a_finding_without_times_folds_within_its_file() {
+    let error = "Error: failed calling webhook \"w\": connection refused\n";
+    let log = format!("{error}Mar 01 10:00:00 cp-1 api[7]: {}", missing("0301 10:00:00"));
+    assert_eq!(shown(&Scratch::new().write("a.log", log).report(&["a.log"])), ["webhook-service-missing"]);
+}
+
+#[test]
 fn ids_hold_when_times_and_lines_move() {
     let id = |log: String| findings(&Scratch::new().write("a.log", log).report(&["a.log"]))[0]["id"].clone();
     assert_eq!(id(missing("0301 10:00:00")), id(format!("hello\n{}", missing("0704 12:30:00"))));

@@ -36,8 +36,9 @@ struct Sampler<const GRAM: usize> {
 impl Gate {
     pub fn new<'a>(needles: impl Iterator<Item = (usize, &'a str)>) -> Self {
         let mut gate = Self { long: Sampler::new(), medium: Sampler::new(), short: Vec::new() };
-        for (id, text) in needles {
-            let needle = Needle { bytes: stable_part(text).into(), id };
+        for needle in needles
+            .flat_map(|(id, text)| spellings(text).into_iter().map(move |text| Needle { bytes: text.into(), id }))
+        {
             let left = gate.long.add(needle).and_then(|needle| gate.medium.add(needle));
             gate.short.extend(left);
         }
@@ -55,17 +56,20 @@ impl Gate {
     }
 }
 
-/// The longest part of a needle that reads the same before and after a record is decoded.
+/// Literals, one of which a record holds before it is decoded if it holds the needle afterwards.
 ///
-/// Quotes and the like may be escaped, and decoding itself writes the `=` of a key and the `: `
-/// in front of an error.
-fn stable_part(needle: &str) -> &str {
+/// Quotes and the like may be escaped, and decoding itself writes the `=` of a key, so only the
+/// longest part without them is used. Decoding also writes the `: ` in front of an error, where the
+/// record has the quote or the tab that opens that value.
+fn spellings(needle: &str) -> Vec<String> {
+    const SELECTIVE: usize = 15;
     let may_differ = |c: char| !c.is_ascii() || c.is_ascii_control() || "\"\\'<>&=".contains(c);
-    let parts = needle.split(may_differ).flat_map(|part| match part.strip_suffix(": ") {
-        Some(word) if !word.contains(": ") => vec![part],
-        _ => part.split(": ").collect(),
-    });
-    parts.max_by_key(|part| part.len()).unwrap_or_default()
+    let part = needle.split(may_differ).max_by_key(|part| part.len()).unwrap_or_default();
+    if let Some(piece) = part.split(": ").max_by_key(|piece| piece.len()).filter(|piece| piece.len() >= SELECTIVE) {
+        return vec![piece.to_owned()];
+    }
+    let errors = part.match_indices(": ").map(|(at, _)| &part[at + 2..]).filter(|error| !error.is_empty());
+    errors.flat_map(|error| [format!("\"{error}"), format!("\t{error}")]).chain([part.to_owned()]).collect()
 }
 
 impl Needle {
@@ -165,7 +169,7 @@ mod tests {
 
     #[test]
     fn looks_only_for_what_quoting_cannot_change() {
-        assert_eq!(stable_part(r#"namespaces "kube-system-x" not found"#), "kube-system-x");
-        assert_eq!(stable_part("command failed: bad flag"), "command failed");
+        assert_eq!(spellings(r#"namespaces "kube-system-x" not found"#), ["kube-system-x"]);
+        assert_eq!(spellings("it failed: bad flag"), ["\"bad flag", "\tbad flag", "it failed: bad flag"]);
     }
 }

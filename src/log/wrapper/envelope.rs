@@ -96,9 +96,7 @@ impl<'a> Envelope<'a> {
                 b"_SYSTEMD_UNIT" if envelope.names[1].is_none() => envelope.names[1] = Some(value),
                 b"kubernetes" => envelope.names = [value.get("pod_name"), value.get("container_name")],
                 b"resource" => envelope.labels = value.get("labels"),
-                b"labels" if envelope.labels.is_none() && object.get("resource").is_none() => {
-                    envelope.labels = Some(value)
-                }
+                b"labels" if envelope.labels.is_none() => envelope.labels = Some(value),
                 b"severity" => envelope.level = Level::parse(value.raw()),
                 b"sourceLocation" => envelope.is_entry = true,
                 b"stream" => envelope.output = Some(value),
