@@ -15,6 +15,7 @@ pub struct Layout {
     pub is_flat: bool,
     /// It is one JSON document.
     pub is_document: bool,
+    pub has_spelled_damage: bool,
     pub wrap: Option<Wrap>,
     /// How many names start each line, as with stern.
     pub columns: usize,
@@ -47,12 +48,16 @@ impl Layout {
         let physical: Vec<_> = line::physical_lines(head).take(SAMPLE).collect();
         let sample = &head[..physical.last().map_or(0, |last| last.end)];
         let physical: Vec<_> = physical.into_iter().map(|range| &head[range]).collect();
-        let mut layout = Self { is_flat: is_flat(&physical), ..Self::default() };
+        let mut layout = Self {
+            is_flat: is_flat(&physical),
+            has_spelled_damage: wrapper::has_spelled_damage(sample),
+            ..Self::default()
+        };
         if layout.is_flat {
             return layout;
         }
         let mut lines = Vec::with_capacity(SAMPLE);
-        let plain = Self::default();
+        let plain = layout.clone();
         let window = Window { bytes: sample, layout: &plain, starts_mid_line: false, ends_mid_line: false };
         window.lines_as_written(&mut |line| lines.push(line));
         layout.columns = columns(&lines);
@@ -96,6 +101,9 @@ fn is_flat(lines: &[&[u8]]) -> bool {
 
 fn columns(lines: &[Line]) -> usize {
     let headed = || lines.iter().filter(|line| line.header.stamp.is_some());
+    if headed().next().is_none() {
+        return shared_names(lines);
+    }
     let mut counts = [0; 4];
     // stern's own time may stand between the names and the record.
     for prefix in headed().map(|line| &line.text[..line.header.start]) {
@@ -103,6 +111,14 @@ fn columns(lines: &[Line]) -> usize {
         counts[wrapper::name_columns(&prefix[..time.unwrap_or(prefix.len())]).unwrap_or(0)] += 1;
     }
     (1..counts.len()).find(|columns| 2 * counts[*columns] > headed().count()).unwrap_or(0)
+}
+
+/// Without any header, names show only by being the same on every line, as `web-1 manager ` would be.
+fn shared_names(lines: &[Line]) -> usize {
+    let names = |line: &Line| memchr::memchr_iter(b' ', &line.text).nth(1).map(|end| line.text[..=end].to_vec());
+    let first = lines.first().and_then(names).filter(|first| first.contains(&b'-') && lines.len() >= 3);
+    let shared = first.filter(|first| lines.iter().all(|line| line.text.starts_with(first.trim_ascii_end())));
+    shared.and_then(|names| wrapper::name_columns(&names)).unwrap_or(0)
 }
 
 fn order(lines: &[Line]) -> Order {
@@ -125,10 +141,10 @@ fn wrap(lines: &[&[u8]]) -> Option<Wrap> {
     let widest = lines.iter().map(|line| width(line)).max().filter(|widest| *widest >= NARROWEST)?;
     // Repeated messages are equally long too, but they also start alike.
     let pairs = lines.iter().zip(&lines[1..]).filter(|(line, next)| line.get(..8) != next.get(..8));
-    let broken: Vec<_> = pairs.filter(|(_, next)| !line::starts_anew(next)).collect();
-    // The rows of a table are long too, but padded.
-    let is_prose = |next: &[u8]| memchr::memmem::find(next, b"   ").is_none();
-    let at_word = broken.iter().filter(|(line, next)| is_prose(next) && Wrap::AtWord(widest).joins(line, next)).count();
+    // The rows of a table are equally long too, but padded.
+    let is_padded = |line: &[u8]| !line::starts_anew(line) && memchr::memmem::find(line.trim_ascii(), b"   ").is_some();
+    let broken: Vec<_> = pairs.filter(|(_, next)| !line::starts_anew(next) && !is_padded(next)).collect();
+    let at_word = broken.iter().filter(|(line, next)| Wrap::AtWord(widest).joins(line, next)).count();
     let broken: Vec<_> = broken.into_iter().map(|(line, _)| *line).collect();
     let at_column = broken.iter().filter(|line| width(line) == widest).count();
     let after_space = broken.iter().filter(|line| line.ends_with(b" ") && !line.ends_with(b"  ")).count();

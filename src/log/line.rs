@@ -74,10 +74,10 @@ impl<'a> Window<'a> {
         if self.layout.is_document {
             return document::entries(bytes, &mut |text, wrapping| emit(text, wrapping, 0..bytes.len()));
         }
-        let has_colour = memchr::memchr(0x1b, bytes).is_some();
+        let is_suspect = wrapper::may_be_damaged(bytes);
         let mut emit = |mut text: Text<'a>, extent| {
-            if has_colour {
-                wrapper::strip_colour(&mut text);
+            if self.layout.has_spelled_damage || is_suspect && wrapper::may_be_damaged(&text) {
+                wrapper::repair(&mut text);
             }
             emit(text, Wrapping::default(), extent);
         };
@@ -129,6 +129,11 @@ fn bare(text: &mut Text, is_entry: bool) -> (Header, Role) {
     if let Some(at) = TRACE.find(&text[..text.len().min(200)]).filter(|at| trace::tag(&text[*at..]).is_some()) {
         text.skip(at);
         return (Header::default(), if trace::is_root(text) { Role::Starts } else { Role::Continues });
+    }
+    // A paste may indent everything with spaces, where Go itself would have used a tab.
+    let indent = skip_while(text, 0, |byte| byte == b' ');
+    if has_at(text, indent, b"panic: ") {
+        text.skip(indent);
     }
     let header = Header::plain(text);
     let is_continuation = match text.first() {
@@ -192,8 +197,9 @@ fn put_in_order(lines: Vec<Line>) -> impl Iterator<Item = Line> {
             (time, _) => entries.push((time, vec![line])),
         }
     }
-    let steps = entries.iter().zip(entries.iter().skip(1)).map(|(earlier, later)| later.0.cmp(&earlier.0) as i64);
-    if steps.sum::<i64>() < 0 || !has_times {
+    let time = |(time, lines): &(Option<i64>, Vec<Line>)| time.or_else(|| Some(lines.first()?.header.stamp?.rank()));
+    let times: Vec<_> = entries.iter().filter_map(time).collect();
+    if times.iter().zip(times.iter().skip(1)).map(|(earlier, later)| later.cmp(earlier) as i64).sum::<i64>() < 0 {
         entries.reverse();
     }
     entries.sort_by_key(|(time, _)| *time);

@@ -7,7 +7,7 @@ use super::line::{Line, Role, Window};
 use super::locate::Whereabouts;
 use super::message::Message;
 use super::stamp::Stamp;
-use super::text::Text;
+use super::text::{Text, has_at, skip_while};
 use super::wrapper::Wrapping;
 
 /// How many lines of other streams may come between two lines of one record.
@@ -93,6 +93,7 @@ impl<'a> Record<'a> {
         match (line.role, trace::tag(&line.text)) {
             (Role::Starts, _) => false,
             (_, Some(tag)) => self.body().starts_with(tag),
+            _ if format == Format::Plain => self.lines < BARE_REACH && self.was_folded_before(line),
             (Role::Continues, None) => {
                 matches!(format, Format::Klog | Format::Console | Format::Logfmt | Format::Panic)
             }
@@ -104,10 +105,24 @@ impl<'a> Record<'a> {
         }
     }
 
+    /// Whether the line goes on with a paragraph in Terraform's box, or with a YAML value.
+    fn was_folded_before(&self, line: &Line) -> bool {
+        let indent = |text: &[u8]| skip_while(text, 0, |byte| matches!(byte, b' ' | b'-'));
+        if self.wrapping.is_boxed {
+            return line.wrapping.is_boxed && line.role == Role::Either;
+        }
+        let key = indent(&self.text);
+        let is_value =
+            [b"message: ".as_slice(), b"error: ", b"reason: "].iter().any(|name| has_at(&self.text, key, name));
+        is_value && key > 0 && indent(&line.text) > key
+    }
+
     fn add(&mut self, line: Line, number: usize) {
         // Bare text is most often a sentence that was wrapped, and a needle may span the break.
-        self.text.push(if line.role == Role::Either { b" " } else { b"\n" });
-        self.text.copy(&line.text, 0..line.text.len());
+        let is_prose = line.role == Role::Either || self.header.format == Format::Plain && !self.is_trace();
+        self.text.push(if is_prose { b" " } else { b"\n" });
+        let start = if is_prose { skip_while(&line.text, 0, |byte| byte == b' ') } else { 0 };
+        self.text.copy(&line.text, start..line.text.len());
         (self.extent.end, self.lines, self.latest) = (line.extent.end, self.lines + 1, number);
     }
 

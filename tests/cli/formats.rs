@@ -71,6 +71,24 @@ fn the_rows_of_a_table_are_not_taken_for_wrapped_lines() {
 }
 
 #[test]
+fn a_panic_is_its_own_record_when_it_is_indented_or_behind_names() {
+    assert_eq!(records("  I0301 10:00:00.000000 1 a.go:1] hello\n  panic: boom\n")[1], "panic: boom");
+    assert_eq!(
+        records("op-1 manager panic: boom\nop-1 manager \nop-1 manager goroutine 1 [running]:\n"),
+        ["panic: boom¶rest=goroutine 1 [running]:"]
+    );
+}
+
+#[test]
+fn records_that_jq_printed_are_read_in_order() {
+    let events = serde_json::json!([1, 2].map(|second| serde_json::json!({
+        "kind": "Event", "apiVersion": "audit.k8s.io/v1", "auditID": "1", "verb": second.to_string(), "stageTimestamp": format!("2026-03-01T10:00:0{second}Z"),
+    })));
+    assert_eq!(records(&format!("{events:#}")), ["¶verb=1", "¶verb=2"]);
+    assert_eq!(records(&format!("{:#}\n{:#}\n", events[0], events[1])), ["¶verb=1", "¶verb=2"]);
+}
+
+#[test]
 fn an_audit_event_hides_its_bodies() {
     let event = r#"{"kind":"Event","apiVersion":"audit.k8s.io/v1","auditID":"1","stage":"ResponseComplete","requestURI":"/api/v1/namespaces/a/secrets","verb":"create","responseStatus":{"message":"it broke","code":500},"requestObject":{"data":{"k":"hunter2 failed calling webhook \"x\": EOF"}},"requestReceivedTimestamp":"2026-03-01T10:00:00Z","stageTimestamp":"2026-03-01T10:00:09Z"}"#;
     assert_eq!(records(event), ["it broke¶URI=/api/v1/namespaces/a/secrets¶verb=create¶resp=500"]);

@@ -166,6 +166,12 @@ fn variants() -> Vec<(&'static str, String)> {
             .to_string(),
         ),
         ("aws logs tail", each(|line| format!("2026-12-25T{}+00:00 kube-apiserver-0a1b2c {}", line.clock, line.text))),
+        (
+            "cloudwatch, pasted",
+            format!("$ aws logs get-log-events\n```json\n{}\n```\n", pretty(json!({ "events": list(&event) }))),
+        ),
+        ("no-break spaces", clean().replace("  ", "\u{a0} ").replace("] ", "]\u{a0}")),
+        ("printed colour", each(|line| format!("#033[31m{}^[[0m", line.text))),
         ("cloudwatch", pretty(json!({ "events": list(&event), "nextForwardToken": "f/1" }))),
         (
             "cloudwatch, csv",
@@ -261,6 +267,28 @@ fn every_wrapper_survives_compression_and_a_pipe() {
         encoder.write_all(text.as_bytes()).unwrap();
         let report = scratch.pipe(&["check", "--format", "json", "-"], &encoder.finish().unwrap()).json();
         assert_eq!(outline(&report), expected, "{name}");
+    }
+}
+
+#[test]
+fn an_error_is_known_however_a_tool_or_a_web_page_reprinted_it() {
+    let error =
+        r#"failed calling webhook "a.example": Post "https://a.b.svc:443/v?timeout=10s": service "a" not found"#;
+    let folded = |prefix: &str| {
+        error.replace("webhook ", &format!("webhook\n{prefix}")).replace("service ", &format!("service\n{prefix}"))
+    };
+    let pastes = [
+        error.replace('"', "&quot;"),
+        error.replace(" \"", " “").replace('"', "”"),
+        error.replace("a.example", "[a.example](http://a.example/)"),
+        format!("╷\n│ Error: {}\n│ \n╵", folded("│ ")),
+        format!("  - type: Ready\n    message: '{}'\n    reason: Failed", folded("      ")),
+        format!("{{\n  \"level\": \"info\",\n  \"msg\": \"hello\"\n}}\nError: {error}"),
+    ];
+    for paste in pastes {
+        let report = Scratch::new().write("paste.txt", &paste).report(&["paste.txt"]);
+        let messages: Vec<_> = findings(&report).iter().map(|finding| &finding["message"]).collect();
+        assert_eq!(messages, ["webhook a.example was called, but its Service b/a does not exist"], "{paste}");
     }
 }
 

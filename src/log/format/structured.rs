@@ -7,7 +7,7 @@ use crate::log::stamp;
 use crate::log::text::skip_while;
 
 pub fn header(line: &[u8], at: usize) -> Option<Header> {
-    if line.get(skip_while(line, at + 1, |byte| byte == b' ')) != Some(&b'"') {
+    if line.get(skip_while(line, at + 1, |byte| byte.is_ascii_whitespace())) != Some(&b'"') {
         return None;
     }
     let mut header = Header { format: Format::Json, start: at, body: at, ..Header::default() };

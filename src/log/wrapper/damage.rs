@@ -1,26 +1,63 @@
-//! What terminals and spreadsheets do to a line.
+//! What terminals, web pages and spreadsheets do to a line.
 
 use crate::log::format::{Header, trace};
 use crate::log::text::{Text, skip_while};
 
-const ESCAPE: u8 = 0x1b;
+/// How a colour code starts: as it is, and as a pager and rsyslog print it.
+const ESCAPES: [&str; 3] = ["\x1b", "^[", "#033"];
+const SUBSTITUTES: [(&str, &str); 9] = [
+    ("\u{a0}", " "),
+    ("“", "\""),
+    ("”", "\""),
+    ("&quot;", "\""),
+    ("&#34;", "\""),
+    ("&#39;", "'"),
+    ("&lt;", "<"),
+    ("&gt;", ">"),
+    ("&amp;", "&"),
+];
 
-/// Removes terminal control sequences.
-pub fn strip_colour(text: &mut Text) {
-    if memchr::memchr(ESCAPE, text).is_none() {
-        return;
+/// Whether `repair` could change anything, short of the damage that is spelled in ASCII.
+pub fn may_be_damaged(bytes: &[u8]) -> bool {
+    memchr::memchr3(0x1b, 0xc2, 0xe2, bytes).is_some()
+}
+
+/// Whether the text has HTML entities or printed colour codes. Too slow to ask of every line.
+pub fn has_spelled_damage(bytes: &[u8]) -> bool {
+    ["&quot;", "&#34;", "^[[", "#033["].iter().any(|sign| memchr::memmem::find(bytes, sign.as_bytes()).is_some())
+}
+
+/// Removes colour codes, and undoes typographic quotes, no-break spaces and HTML entities.
+pub fn repair(text: &mut Text) {
+    let mut clean = Text::default();
+    let (mut copied, mut at) = (0, 0);
+    while at < text.len() {
+        let Some((length, replacement)) =
+            matches!(text[at], 0x1b | 0xc2 | 0xe2 | b'^' | b'#' | b'&').then(|| damage(&text[at..])).flatten()
+        else {
+            at += 1;
+            continue;
+        };
+        clean.copy(text, copied..at);
+        clean.replace(text, at, replacement.as_bytes());
+        at += length;
+        copied = at;
     }
-    let mut clean = Text::with_capacity(text.len());
-    let mut at = 0;
-    while let Some(found) = memchr::memchr(ESCAPE, &text[at..]) {
-        clean.copy(text, at..at + found);
-        at += found + 1;
-        if matches!(text.get(at), Some(b'[' | b'(')) {
-            at = (skip_while(text, at + 1, |byte| (0x20..0x40).contains(&byte)) + 1).min(text.len());
-        }
+    if copied > 0 {
+        clean.copy(text, copied..text.len());
+        *text = clean;
     }
-    clean.copy(text, at..text.len());
-    *text = clean;
+}
+
+/// The length of the damage that `text` starts with, and what it stands for.
+fn damage(text: &[u8]) -> Option<(usize, &'static str)> {
+    let mut codes = ESCAPES.iter().filter_map(|escape| text.strip_prefix(escape.as_bytes()));
+    if let Some(code) = codes.find(|code| matches!(code.first(), Some(b'[' | b'('))) {
+        let end = skip_while(code, 1, |byte| (0x20..0x40).contains(&byte)) + 1;
+        return Some((text.len() - code.len() + end.min(code.len()), ""));
+    }
+    let substitute = SUBSTITUTES.iter().find(|(written, _)| text.starts_with(written.as_bytes()));
+    substitute.map(|(written, meant)| (written.len(), *meant))
 }
 
 /// Replaces a CSV row by its longest quoted cell, if that is a log line.

@@ -2,37 +2,58 @@
 
 use super::{Wrapping, envelope};
 use crate::log::json::Json;
+use crate::log::line::physical_lines;
 use crate::log::stamp;
 use crate::log::text::{Text, has_at, skip_while};
 
 /// The keys under which exports keep their entries.
-const LISTS: [&[u8]; 6] = [b"events", b"logEvents", b"records", b"data", b"result", b"entries"];
+const LISTS: [&[u8]; 7] = [b"items", b"events", b"logEvents", b"records", b"data", b"result", b"entries"];
 const DEEPEST: usize = 6;
 
 pub fn is_document(head: &[u8]) -> bool {
-    let Some(root) = Json::next(head, start(head)) else { return false };
-    let mut found = false;
+    // A paste may start with a fence, or with the command that printed it.
+    let mut lines = physical_lines(head).take(3);
+    let Some(root) = lines.find_map(|line| root_at(head, line.start)) else { return false };
     // An object on one line is read as a line; only lists, and objects spread over lines, need this.
-    let is_line =
-        root.first_byte() == b'{' && envelope::is_envelope(&root) && !head[root.range.clone()].contains(&b'\n');
-    if !is_line && matches!(root.first_byte(), b'{' | b'[') {
+    let is_line = root.first_byte() == b'{' && !head[root.range.clone()].contains(&b'\n') && is_entry(&root);
+    let mut found = false;
+    if !is_line {
         walk(head, &root, &Wrapping::default(), 0, &mut |_, _| found = true);
     }
     found
 }
 
-/// Gives each entry, with what the document around it says of it.
+/// Gives each entry, with what the document around it says of it. Whatever holds none is given as lines.
 pub fn entries<'a>(bytes: &'a [u8], emit: &mut dyn FnMut(Text<'a>, Wrapping)) {
-    let mut at = start(bytes);
+    let mut at = 0;
     while at < bytes.len() {
-        let root = Json::next(bytes, at);
-        root.iter().for_each(|root| walk(bytes, root, &Wrapping::default(), 0, emit));
-        at = root.map_or_else(|| skip_while(bytes, at, |byte| !matches!(byte, b'}' | b']')) + 1, |root| root.range.end);
+        let root = root_at(bytes, at);
+        let mut found = false;
+        for root in root.iter() {
+            walk(bytes, root, &Wrapping::default(), 0, &mut |text, wrapping| {
+                found = true;
+                emit(text, wrapping);
+            });
+        }
+        let mut end = root.map_or(at, |root| root.range.end);
+        if !found {
+            end = (skip_while(bytes, end, |byte| byte != b'\n') + 1).min(bytes.len());
+            physical_lines(&bytes[at..end])
+                .for_each(|line| emit(Text::borrowed(bytes, at + line.start..at + line.end), Wrapping::default()));
+        }
+        at = end;
     }
 }
 
-fn start(bytes: &[u8]) -> usize {
-    if has_at(bytes, 0, b"\xef\xbb\xbf") { 3 } else { 0 }
+fn root_at(bytes: &[u8], at: usize) -> Option<Json<'_>> {
+    let at = if has_at(bytes, at, b"\xef\xbb\xbf") { at + 3 } else { at };
+    let start = skip_while(bytes, at, |byte| byte == b' ');
+    let first = *bytes.get(skip_while(bytes, start + 1, |byte| byte.is_ascii_whitespace()))?;
+    matches!((bytes[start], first), (b'{', b'"') | (b'[', b'{')).then(|| Json::next(bytes, start))?
+}
+
+fn is_entry(object: &Json) -> bool {
+    envelope::is_envelope(object) || object.entries().any(|(key, _)| matches!(key.raw(), b"msg" | b"auditID"))
 }
 
 fn walk<'a>(
@@ -51,8 +72,7 @@ fn walk<'a>(
     if value.first_byte() != b'{' {
         return;
     }
-    let is_record = || depth > 0 && ["msg", "auditID"].iter().any(|key| value.get(key).is_some());
-    if envelope::is_envelope(value) || is_record() {
+    if is_entry(value) {
         return emit(Text::borrowed(bytes, value.range.clone()), outer.clone());
     }
     let mut wrapping = outer.clone();

@@ -1,7 +1,7 @@
 //! Wrappers that are a JSON object: Docker, journald, Loki, CloudWatch, GKE, AKS and Fluent Bit.
 
 use super::prefix::names_a_stream;
-use super::{Wrapping, strip_colour};
+use super::{Wrapping, may_be_damaged, repair};
 use crate::log::format::Level;
 use crate::log::json::Json;
 use crate::log::stamp;
@@ -67,7 +67,9 @@ pub fn contents(text: &Text, payload: &Json) -> Text<'static> {
     }
     let length = inner.len() - inner.iter().rev().take_while(|byte| matches!(byte, b'\n' | b'\r')).count();
     inner.keep(0..length);
-    strip_colour(&mut inner);
+    if may_be_damaged(&inner) {
+        repair(&mut inner);
+    }
     inner
 }
 

@@ -11,7 +11,7 @@ use super::format::{Header, Level, trace};
 use super::stamp::Stamp;
 use super::text::Text;
 
-pub use damage::strip_colour;
+pub use damage::{has_spelled_damage, may_be_damaged, repair};
 pub use prefix::name_columns;
 
 /// More than real pipelines stack, and few enough to bound the work on one line.
@@ -29,6 +29,8 @@ pub struct Wrapping {
     pub is_stdout: bool,
     /// The wrapper holds one whole record, whatever it looks like.
     pub is_entry: bool,
+    /// It is in one of the boxes that Terraform wraps its errors in.
+    pub is_boxed: bool,
 }
 
 /// Strips every wrapper from `text`, and gives the header of what remains if it has one.

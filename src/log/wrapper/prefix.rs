@@ -11,6 +11,10 @@ pub fn strip(text: &mut Text, wrapping: &mut Wrapping) -> bool {
         Some(b'[') => bracketed(text, wrapping),
         Some(b'\0') => Some(skip_while(text, 0, |byte| byte == 0)),
         _ if text.starts_with(b"\xef\xbb\xbf") => Some(3),
+        _ if text.starts_with("│".as_bytes()) => {
+            wrapping.is_boxed = true;
+            Some("│ ".len())
+        }
         // A quotation in Markdown, and `minikube logs`.
         Some(b'>' | b'*') if text.get(1) == Some(&b' ') && !has_at(text, 2, b"logger=") => Some(2),
         Some(_) => syslog(text, wrapping).or_else(|| after_weekday(text, wrapping)),
