@@ -79,6 +79,8 @@ pub struct File {
     pub burst: Option<At<Burst>>,
     /// The field whose greatest value picks the match to show. Defaults to the first match.
     pub worst: Option<Text>,
+    /// A duration field that is a delay, to list in the report and plot on its timeline.
+    pub latency: Option<Text>,
     /// Named counts of the matches that satisfy a condition.
     #[serde(default)]
     pub counts: Table<At<Node>>,

@@ -31,6 +31,7 @@ pub struct Timing {
     pub quiet: Micros,
     pub burst: Option<Burst>,
     pub worst: Option<Slot>,
+    pub latency: Option<Slot>,
     pub counts: Vec<Condition>,
     pub collect: Vec<Slot>,
     pub related: Vec<Related>,
@@ -98,6 +99,7 @@ impl Timing {
             quiet: file.quiet.as_ref().map_or(Ok(DEFAULT_QUIET), |quiet| duration(quiet, fact))?,
             burst: file.burst.as_ref().map(|burst| Burst::compile(burst, fact)).transpose()?,
             worst: file.worst.as_ref().map(|name| ordered_slot(name, fact)).transpose()?,
+            latency: file.latency.as_ref().map(|name| duration_slot(name, fact)).transpose()?,
             counts,
             collect: file.collect.iter().map(|name| fact.slot(name)).collect::<Result<_, _>>()?,
             related,
@@ -109,7 +111,7 @@ impl Timing {
     /// The place of a key that only a log rule may have.
     pub fn first_key(file: &syntax::File) -> Option<Range<usize>> {
         let names = file.counts.keys().chain(file.related.keys()).chain(&file.collect);
-        let texts = names.chain(&file.quiet).chain(&file.worst).map(Text::span);
+        let texts = names.chain(&file.quiet).chain(&file.worst).chain(&file.latency).map(Text::span);
         let others = [
             file.components.as_ref().map(|key| key.span()),
             file.burst.as_ref().map(|key| key.span()),
@@ -185,6 +187,13 @@ fn ordered_slot(name: &Text, scope: &Scope) -> Result<Slot, Mistake> {
         (slot, kind) if kind.is_ordered() || kind == Type::Bool => Ok(slot),
         (_, kind) => Err(Mistake::new(name.span(), format!("a field of the type {} has no worst value", kind.name()))
             .help(format!("give it a type, as in types.{} = \"duration\"", **name))),
+    }
+}
+
+fn duration_slot(name: &Text, scope: &Scope) -> Result<Slot, Mistake> {
+    match scope.field(name, name.span())? {
+        (slot, Type::Duration) => Ok(slot),
+        _ => Err(Mistake::new(name.span(), format!("`{}` is not a duration", **name))),
     }
 }
 

@@ -163,6 +163,13 @@ fn a_finding_without_times_folds_within_its_file() {
 }
 
 #[test]
+fn only_delays_are_listed_as_latencies() {
+    let report = fixture().report(&["api.log", "--select", "etcd-slow-txn,lease-namespace-missing"]);
+    let listed = findings(&report).iter().map(|finding| finding["latencies"].as_array().map_or(0, Vec::len));
+    assert_eq!(listed.collect::<Vec<_>>(), [5, 0]);
+}
+
+#[test]
 fn ids_hold_when_times_and_lines_move() {
     let id = |log: String| findings(&Scratch::new().write("a.log", log).report(&["a.log"]))[0]["id"].clone();
     assert_eq!(id(missing("0301 10:00:00")), id(format!("hello\n{}", missing("0704 12:30:00"))));

@@ -72,7 +72,7 @@ impl Track {
         }
         let Some(time) = evidence.time else { return };
         self.add_time(time, side, timing.quiet);
-        if let Some(Value::Duration(took)) = timing.worst.and_then(|slot| fields[slot].value.as_ref()) {
+        if let Some(Value::Duration(took)) = timing.latency.and_then(|slot| fields[slot].value.as_ref()) {
             self.latencies.push((time, *took));
             if self.latencies.len() >= 2 * MOST_LATENCIES {
                 self.latencies = self.longest_latencies();
