@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use rayon::slice::ParallelSliceMut;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::fact::Micros;
@@ -30,11 +31,14 @@ pub fn settle(report: &mut Report, rules: &RuleSet, min_severity: Severity) {
         (0..findings.len()).filter(|index| findings[root(*index)].severity >= min_severity).collect();
     let rank = |index: usize| {
         let finding = &findings[index];
-        let place = finding.primary().map(|label| (label.path.as_str(), label.position.byte_start));
-        let count = finding.status.map(|_| finding.count);
-        (Reverse((finding.severity, finding.status, count)), place, index)
+        // Sources are numbered in the order of their paths, which spares comparing those.
+        let place = finding.primary().map(|label| (finding.source.ok_or(&label.path), label.position.byte_start));
+        (Reverse((finding.severity, finding.status, finding.status.map(|_| finding.count))), place, index)
     };
-    order.sort_by_key(|index| (rank(root(*index)), parents[*index].map(|_| rank(*index))));
+    let mut ranks: Vec<_> =
+        order.iter().map(|index| (rank(root(*index)), parents[*index].map(|_| rank(*index)), *index)).collect();
+    ranks.par_sort_unstable();
+    order = ranks.into_iter().map(|(.., index)| index).collect();
     let mut unsorted: Vec<_> = std::mem::take(findings).into_iter().map(Some).collect();
     *findings = order.into_iter().filter_map(|index| unsorted[index].take()).collect();
     link_causes(findings, rules);

@@ -172,16 +172,8 @@ impl Batch {
         sizes.sum()
     }
 
-    pub fn is_stdin(&self) -> bool {
-        matches!(self.files.as_slice(), [(_, Content::Stdin)])
-    }
-
-    /// Its path, if it is exactly one file or named pipe.
-    pub fn disk_path(&self) -> Option<&Path> {
-        match self.files.as_slice() {
-            [(_, Content::File { path, .. } | Content::Pipe(path))] => Some(path),
-            _ => None,
-        }
+    pub fn is_one_file(&self) -> bool {
+        self.files.len() == 1
     }
 
     /// Visits every log and config. `progress` is given each further count of bytes consumed from disk.

@@ -32,6 +32,7 @@ pub struct Chunk {
     skipped: usize,
     starts_mid_line: bool,
     ends_mid_line: bool,
+    pub is_last: bool,
     layout: Arc<Layout>,
 }
 
@@ -144,6 +145,7 @@ impl<'r> Chunker<'r> {
         chunk.length = end;
         self.mid_line = chunk.bytes().last().map_or(self.mid_line, |last| *last != b'\n');
         chunk.ends_mid_line = self.mid_line && !self.is_finished;
+        chunk.is_last = self.is_finished;
         chunk.skipped = usize::from(was_skipping);
         self.long_records += u64::from(self.skipping && !was_skipping);
         cut.map(drop)

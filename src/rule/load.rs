@@ -127,6 +127,9 @@ fn define_noise(set: &mut RuleSet, parsed: &Parsed) -> Result<(), Mistake> {
         set.noise.push(Noise::compile(noise, parsed.file, parsed.checking)?);
     }
     for spot in &parsed.syntax.blind_spot {
+        if set.blind_spots.len() == u64::BITS as usize {
+            return Err(Mistake::new(spot.when.span(), "this is past the limit of 64 blind spots"));
+        }
         set.blind_spots.push(BlindSpot::compile(spot, &set.kinds, parsed.checking)?);
     }
     Ok(())

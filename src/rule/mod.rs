@@ -26,11 +26,11 @@ pub use link::Link;
 pub use load::{RuleFile, Tuning, load, read_files};
 pub use pattern::{BlindSpot, Groups, Noise, Pattern, Role};
 pub use regex::Checking;
-pub use scope::{Scope, Slot};
+pub use scope::Slot;
 pub use select::Selection;
 pub use template::Template;
 pub use timing::{Burst, Expectation, Related, Timing};
-pub use wording::{Chosen, LabelSpec, Wording};
+pub use wording::{Chosen, Wording};
 
 use crate::fact::Value;
 use crate::finding::Severity;

@@ -57,7 +57,7 @@ pub fn follow(
     let (mut reducer, mut matcher) = (Reducer::new(&plan, &options.period), Matcher::new(&plan));
     let mut live = Live::start(stream);
     let mut chunker = Chunker::new(&mut live, member.encoding, Pace::Live);
-    let (mut intake, mut chunk, mut result) = (Intake::new(&member, &mut reducer), Chunk::default(), Ok(()));
+    let (mut intake, mut chunk, mut result) = (Intake::new(&member, &mut reducer, true), Chunk::default(), Ok(()));
     while !chunker.is_finished {
         result = chunker.next(&mut chunk);
         intake.feed(&chunk, matcher.digest(&chunk), Extent::of(chunk.bytes(), false));

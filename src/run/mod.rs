@@ -8,13 +8,14 @@ pub mod follow;
 mod properties;
 mod scan;
 
+use std::collections::BTreeMap;
 use std::io::{self, Read};
 
 use rayon::prelude::*;
 
 use crate::engine;
 use crate::engine::log::{Conclusion, Gating, Period, Plan, Reducer};
-use crate::finding::{Input, InputKind, Problem, Report};
+use crate::finding::{Input, InputKind, Problem, Report, Severity};
 use crate::input::{self, Batch, Member};
 use crate::log::Pace;
 use crate::rule::RuleSet;
@@ -33,6 +34,7 @@ pub struct Options {
 struct Harvest {
     inputs: Vec<Input>,
     problems: Vec<Problem>,
+    notices: Vec<(String, String)>,
     conclusions: Vec<Conclusion>,
     configs: Vec<(Member, Vec<u8>)>,
 }
@@ -46,15 +48,17 @@ pub fn lint(batches: &[Batch], rules: &RuleSet, options: &Options, progress: &(d
     let harvests: Vec<_> = batches.par_iter().map(|batch| harvest(batch, &scanner, options, progress)).collect();
 
     let mut report = Report::default();
-    let (mut conclusions, mut configs) = (Vec::new(), Vec::new());
+    let (mut notices, mut conclusions, mut configs) = (Vec::new(), Vec::new(), Vec::new());
     for harvest in harvests {
         report.inputs.extend(harvest.inputs);
         report.problems.extend(harvest.problems);
+        notices.extend(harvest.notices);
         conclusions.extend(harvest.conclusions);
         configs.extend(harvest.configs);
     }
     engine::log::merge(conclusions, rules, &mut report);
     configs::lint(configs, rules, options, &mut report);
+    add_notices(&mut report.inputs, notices);
     engine::identify(&mut report);
     report
 }
@@ -66,7 +70,7 @@ pub fn refuse_empty(report: &mut Report) {
     let has_result = !report.sources.is_empty() || records(InputKind::Config) > 0;
     if has_result
         || !report.problems.is_empty()
-        || report.findings.iter().any(|finding| finding.severity > crate::finding::Severity::Note)
+        || report.findings.iter().any(|finding| finding.severity > Severity::Note)
     {
         return;
     }
@@ -88,20 +92,22 @@ fn harvest<'p>(
     let mut reducer = Reducer::new(scanner.plan, &options.period);
     let outcome = batch.read(&options.input, progress, &mut |member, reader| match member.kind {
         InputKind::Log => {
-            let (input, result) = scanner.scan(member, reader, &mut reducer);
+            let is_only_file = batch.is_one_file() && member.disk_path.is_some();
+            let (input, result) = scanner.scan(scan::Intake::new(member, &mut reducer, is_only_file), reader);
             harvest.inputs.push(input);
             result
         }
         InputKind::Config => read_config(reader).map(|bytes| harvest.configs.push((member.clone(), bytes))),
     });
-    for (path, notice) in outcome.notices {
-        let index = harvest.inputs.iter().rposition(|input| input.path == path).unwrap_or_else(|| {
-            harvest.inputs.push(Input { path, ..Input::default() });
-            harvest.inputs.len() - 1
-        });
-        harvest.inputs[index].notices.push(notice);
-    }
-    Harvest { problems: outcome.problems, conclusions: reducer.finish(), ..harvest }
+    Harvest { problems: outcome.problems, notices: outcome.notices, conclusions: reducer.finish(), ..harvest }
+}
+
+/// A notice about something that was not itself linted, such as an archive, gets an input of its own.
+fn add_notices(inputs: &mut Vec<Input>, notices: Vec<(String, String)>) {
+    let mut by_path = BTreeMap::<_, Vec<_>>::new();
+    notices.into_iter().for_each(|(path, notice)| by_path.entry(path).or_default().push(notice));
+    inputs.iter_mut().for_each(|input| input.notices.extend(by_path.remove(&input.path).into_iter().flatten()));
+    inputs.extend(by_path.into_iter().map(|(path, notices)| Input { path, notices, ..Input::default() }));
 }
 
 fn read_config(reader: &mut dyn Read) -> io::Result<Vec<u8>> {

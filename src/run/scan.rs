@@ -25,6 +25,8 @@ pub struct Scanner<'p> {
 pub struct Intake<'a, 'p> {
     member: &'a Member,
     pub reducer: &'a mut Reducer<'p>,
+    /// No other file follows it into the reducer.
+    is_only_file: bool,
     cursor: Cursor,
     records: u64,
 }
@@ -51,16 +53,12 @@ impl<'p> Scanner<'p> {
     }
 
     /// What was read before an error still counts.
-    pub fn scan(
-        &self,
-        member: &Member,
-        reader: &mut (dyn Read + Send),
-        reducer: &mut Reducer<'p>,
-    ) -> (Input, io::Result<()>) {
+    pub fn scan(&self, intake: Intake<'_, 'p>, reader: &mut (dyn Read + Send)) -> (Input, io::Result<()>) {
+        let member = intake.member;
         let job = Job {
             is_utf16: member.encoding != Encoding::Utf8,
             reading: Mutex::new((Chunker::new(reader, member.encoding, self.pace), 0, Ok(()))),
-            intake: Mutex::new(Intake::new(member, reducer)),
+            intake: Mutex::new(intake),
             turn: Mutex::new(0),
             turn_changed: Condvar::new(),
         };
@@ -93,13 +91,19 @@ impl<'p> Scanner<'p> {
 }
 
 impl<'a, 'p> Intake<'a, 'p> {
-    pub fn new(member: &'a Member, reducer: &'a mut Reducer<'p>) -> Self {
-        Self { member, reducer, cursor: Cursor::default(), records: 0 }
+    pub fn new(member: &'a Member, reducer: &'a mut Reducer<'p>, is_only_file: bool) -> Self {
+        Self { member, reducer, is_only_file, cursor: Cursor::default(), records: 0 }
     }
 
     pub fn feed(&mut self, chunk: &Chunk, digest: Digest, extent: Extent) {
         let Member { path, origin, cluster, modified, encoding, .. } = self.member;
-        let origin = Origin { path, stream: origin, cluster, written: modified.unwrap_or_else(Timestamp::now) };
+        let origin = Origin {
+            path,
+            stream: origin,
+            cluster,
+            written: modified.unwrap_or_else(Timestamp::now),
+            is_last: self.is_only_file && chunk.is_last,
+        };
         let mut locator = Locator::new(chunk.bytes(), path, self.cursor, *encoding != Encoding::Utf8);
         self.records += self.reducer.feed(&origin, digest, &mut locator);
         self.cursor = self.cursor.after(extent);

@@ -1,6 +1,7 @@
 //! From tracks to findings: status, wording and labels.
 
 use super::evidence::Evidence;
+use super::plan::Lifted;
 use super::source::Source;
 use super::track::Track;
 use super::watch::{MOST_SUBJECTS, Watch};
@@ -8,6 +9,7 @@ use crate::engine::texts;
 use crate::fact::{Field, Micros, SECOND, Value, format_duration};
 use crate::finding::{self, Episode, Finding, Label, Latency, Status, Unexplained};
 use crate::log::time_of_day;
+use crate::rule::Template;
 
 /// All that is kept of a source once it has been read.
 pub struct Conclusion {
@@ -15,7 +17,7 @@ pub struct Conclusion {
     /// Each with the fingerprints of its first and its last record.
     pub(super) findings: Vec<(Finding, [u64; 2])>,
     pub(super) unexplained: Vec<Unexplained>,
-    pub(super) seen: Vec<bool>,
+    pub(super) lifted: Lifted,
     pub(super) fingerprint: u64,
 }
 
@@ -47,7 +49,7 @@ impl Conclusion {
             unexplained: groups
                 .map(|(level, group)| Unexplained { level: level.name().to_owned(), ..group.clone() })
                 .collect(),
-            seen: source.seen.clone(),
+            lifted: source.lifted,
             fingerprint: source.fingerprint,
         }
     }
@@ -69,9 +71,7 @@ impl Subject<'_> {
             return None;
         }
         let chosen = rule.wording.choose(rule.severity, &row);
-        let text = |template: Option<&crate::rule::Template>| {
-            template.map(|template| template.render(&row)).unwrap_or_default()
-        };
+        let text = |template: Option<&Template>| template.map(|template| template.render(&row)).unwrap_or_default();
         let mut labels =
             vec![Label { primary: true, message: text(chosen.label_text), ..shown.label(chosen.label_field)? }];
         for spec in chosen.secondary {

@@ -16,6 +16,14 @@ pub struct Fact {
     pub role: Role,
 }
 
+/// What becomes of a fact that serves only to make another.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Intermediates {
+    Kept,
+    /// Its fields are moved into the other, which spares a copy.
+    Emptied,
+}
+
 pub(super) struct Extractor<'a> {
     plan: &'a Plan<'a>,
     message: &'a Message,
@@ -74,7 +82,7 @@ impl<'a> Extractor<'a> {
     }
 
     /// Drops the facts whose text another has claimed, and adds those that are made from the rest.
-    pub fn finish(self) -> Vec<Fact> {
+    pub fn finish(self, intermediates: Intermediates) -> Vec<Fact> {
         let Self { plan, mut facts, claims, .. } = self;
         for (index, own, text) in claims.iter().rev() {
             if claims.iter().any(|(_, other, claim)| other > own && claim.start < text.end && text.start < claim.end) {
@@ -82,27 +90,22 @@ impl<'a> Extractor<'a> {
             }
         }
 
-        let mut next = 0;
-        while next < facts.len() {
-            let siblings = facts.len();
-            for pattern in plan.uses[facts[next].kind].derived.iter().map(|index| &plan.rules.patterns[*index]) {
-                let parent = &facts[next];
-                if pattern.condition.holds(&parent.fields)
-                    && facts[siblings..].iter().all(|fact| fact.kind != pattern.kind)
-                {
-                    let mut fields = plan.empty_fields(pattern.kind);
-                    for (from, to) in pattern.inherited.iter().filter(|(from, _)| parent.fields[*from].value.is_some())
-                    {
-                        fields[*to] = parent.fields[*from].clone();
-                    }
-                    add_defaults(pattern, &mut fields);
-                    let role = if pattern.role == Role::Plain && parent.role == Role::Echo {
-                        Role::Echo
-                    } else {
-                        pattern.role
-                    };
-                    facts.push(Fact { kind: pattern.kind, span: parent.span, fields, role });
+        let (mut next, mut chosen) = (0, Vec::<&Pattern>::new());
+        while let Some(parent) = facts.get(next) {
+            let uses = &plan.uses[parent.kind];
+            for pattern in uses.derived.iter().map(|index| &plan.rules.patterns[*index]) {
+                if chosen.iter().all(|other| other.kind != pattern.kind) && pattern.condition.holds(&parent.fields) {
+                    chosen.push(pattern);
                 }
+            }
+            let is_spare = intermediates == Intermediates::Emptied
+                && uses.rules.is_empty()
+                && uses.related.is_empty()
+                && parent.role != Role::StartsProcess
+                && chosen.len() == 1;
+            for pattern in chosen.drain(..) {
+                let child = derive(plan, pattern, &mut facts[next], is_spare);
+                facts.push(child);
             }
             next += 1;
         }
@@ -134,6 +137,25 @@ impl<'a> Extractor<'a> {
             fields[slot] = self.message.field(range, self.plan.rules.kinds[pattern.kind].scope.fields[slot].1);
         }
     }
+}
+
+fn derive(plan: &Plan, pattern: &Pattern, parent: &mut Fact, is_spare: bool) -> Fact {
+    let mut fields;
+    if is_spare
+        && pattern.inherited.len() == parent.fields.len()
+        && pattern.inherited.iter().all(|(from, to)| from == to)
+    {
+        fields = std::mem::take(&mut parent.fields);
+        fields.resize_with(plan.rules.kinds[pattern.kind].scope.fields.len(), Field::default);
+    } else {
+        fields = plan.empty_fields(pattern.kind);
+        for (from, to) in pattern.inherited.iter().filter(|(from, _)| parent.fields[*from].value.is_some()) {
+            fields[*to] = parent.fields[*from].clone();
+        }
+    }
+    add_defaults(pattern, &mut fields);
+    let role = if pattern.role == Role::Plain && parent.role == Role::Echo { Role::Echo } else { pattern.role };
+    Fact { kind: pattern.kind, span: parent.span, fields, role }
 }
 
 fn add_defaults(pattern: &Pattern, fields: &mut [Field]) {

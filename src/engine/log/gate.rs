@@ -63,12 +63,15 @@ impl Gate {
 /// record has the quote or the tab that opens that value.
 fn spellings(needle: &str) -> Vec<String> {
     const SELECTIVE: usize = 15;
+    // No error is told by so few characters, and looking for them would slow every scan.
+    const SHORTEST_SAMPLED: usize = 7;
     let may_differ = |c: char| !c.is_ascii() || c.is_ascii_control() || "\"\\'<>&=".contains(c);
     let part = needle.split(may_differ).max_by_key(|part| part.len()).unwrap_or_default();
     if let Some(piece) = part.split(": ").max_by_key(|piece| piece.len()).filter(|piece| piece.len() >= SELECTIVE) {
         return vec![piece.to_owned()];
     }
-    let errors = part.match_indices(": ").map(|(at, _)| &part[at + 2..]).filter(|error| !error.is_empty());
+    let errors =
+        part.match_indices(": ").map(|(at, _)| &part[at + 2..]).filter(|error| error.len() + 1 >= SHORTEST_SAMPLED);
     errors.flat_map(|error| [format!("\"{error}"), format!("\t{error}")]).chain([part.to_owned()]).collect()
 }
 
@@ -165,6 +168,14 @@ mod tests {
             gate.search(format!("{}{}", "-".repeat(padding), letters[..length].to_uppercase()).as_bytes(), &mut found);
             assert_eq!(found, Vec::from_iter(1..=length), "{length} after {padding}");
         }
+    }
+
+    #[test]
+    fn no_built_in_needle_is_too_short_to_sample() {
+        let rules = crate::rule::load(&[], &[], crate::rule::Checking::OnFirstUse).unwrap();
+        let gate =
+            Gate::new(rules.patterns.iter().flat_map(|pattern| &pattern.needles).map(|needle| (0, needle.as_str())));
+        assert_eq!(Vec::from_iter(gate.short.iter().map(|needle| String::from_utf8_lossy(&needle.bytes))), [""; 0]);
     }
 
     #[test]

@@ -3,11 +3,11 @@
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
-use super::extract::{Extractor, Fact};
+use super::extract::{Extractor, Fact, Intermediates};
 use super::memo::Memo;
-use super::plan::{Gating, Plan};
+use super::plan::{Gating, Lifted, Plan};
 use super::residue::{self, Residue};
-use crate::log::{Chunk, Item, Level, Message, Record, Stamp, Whereabouts};
+use crate::log::{Chunk, Item, Level, Message, REQUEST, Record, Stamp, Whereabouts};
 use crate::rule::{Noise, Role};
 
 /// One chunk, in the order of its records.
@@ -18,7 +18,7 @@ pub struct Digest {
 }
 
 pub(super) enum Entry {
-    Record { stream: u32, length: u32, stamp: Option<Stamp>, is_request: bool, reading: Option<Box<Reading>> },
+    Record { stream: u32, length: u32, stamp: Option<Stamp>, lifted: Lifted, reading: Option<Box<Reading>> },
     Frame(Option<String>),
 }
 
@@ -61,12 +61,14 @@ impl<'p> Matcher<'p> {
                 });
             }
             let latency = record.request_latency();
+            let mut lifted = latency.map_or(0, |_| self.plan.uses[REQUEST].lifts);
+            let reading = self.read(record, latency, &mut lifted);
             digest.entries.push(Entry::Record {
                 stream,
                 length: record.text.len() as u32,
                 stamp: record.stamp(),
-                is_request: latency.is_some(),
-                reading: self.read(record, latency),
+                lifted,
+                reading,
             });
         });
         digest
@@ -75,7 +77,7 @@ impl<'p> Matcher<'p> {
     /// Every fact of a record, whether or not a rule wants it.
     pub fn facts(&mut self, record: &Record, message: &Message) -> Vec<Fact> {
         self.choose_patterns(record);
-        self.extract(record, message, true)
+        self.extract(record, message, true).finish(Intermediates::Kept)
     }
 
     pub fn noise(&mut self, record: &Record, message: &Message) -> Option<&'p Noise> {
@@ -90,20 +92,25 @@ impl<'p> Matcher<'p> {
 
     fn choose_patterns(&mut self, record: &Record) {
         match self.plan.gating {
+            // These fill a busy log, and all that they say is in their `request` fact.
+            _ if record.is_bare_request() => self.candidates.clear(),
             Gating::On => self.plan.gate.search(&record.text, &mut self.candidates),
             Gating::Off => self.candidates = (0..self.plan.rules.patterns.len()).collect(),
         }
     }
 
-    fn extract(&mut self, record: &Record, message: &Message, with_request: bool) -> Vec<Fact> {
+    fn extract<'m>(&mut self, record: &Record, message: &'m Message, with_request: bool) -> Extractor<'m>
+    where
+        'p: 'm,
+    {
         let mut extractor = Extractor::new(self.plan, record, message);
         extractor.try_patterns(self.candidates.iter().map(|index| &self.plan.rules.patterns[*index]), &mut self.memo);
         let request = with_request.then(|| record.request_fact(message)).flatten();
         record.trace_facts(message).into_iter().chain(request).for_each(|supplied| extractor.add_supplied(supplied));
-        extractor.finish()
+        extractor
     }
 
-    fn read(&mut self, record: &Record, latency: Option<f64>) -> Option<Box<Reading>> {
+    fn read(&mut self, record: &Record, latency: Option<f64>, lifted: &mut Lifted) -> Option<Box<Reading>> {
         self.choose_patterns(record);
         let trouble = record.level().filter(|level| *level >= Level::Warning);
         let is_slow = latency.is_some_and(|latency| latency >= self.plan.request_floor);
@@ -112,19 +119,22 @@ impl<'p> Matcher<'p> {
         }
         let message = record.message();
         let mut is_explained = false;
-        let facts = self.extract(record, &message, is_slow).into_iter().filter_map(|fact| {
-            let uses = &self.plan.uses[fact.kind];
-            let mut matched = Vec::new();
-            for (index, waits) in &uses.rules {
-                let rule = &self.plan.rules.rules[*index];
-                if *waits || rule.condition.holds(&fact.fields) {
-                    is_explained |= !waits && rule.timing.as_ref().is_some_and(|timing| timing.components.is_empty());
-                    matched.push(*index);
+        let facts =
+            self.extract(record, &message, is_slow).finish(Intermediates::Emptied).into_iter().filter_map(|fact| {
+                let uses = &self.plan.uses[fact.kind];
+                *lifted |= uses.lifts;
+                let mut matched = Vec::new();
+                for (index, waits) in &uses.rules {
+                    let rule = &self.plan.rules.rules[*index];
+                    if *waits || rule.condition.holds(&fact.fields) {
+                        is_explained |=
+                            !waits && rule.timing.as_ref().is_some_and(|timing| timing.components.is_empty());
+                        matched.push(*index);
+                    }
                 }
-            }
-            let is_context = !uses.related.is_empty() || uses.lifts_blind_spot || fact.role == Role::StartsProcess;
-            (is_context || !matched.is_empty()).then_some((fact, matched))
-        });
+                let is_context = !uses.related.is_empty() || fact.role == Role::StartsProcess;
+                (is_context || !matched.is_empty()).then_some((fact, matched))
+            });
         let facts: Vec<_> = facts.collect();
         let residue = trouble.filter(|_| !is_explained).map(|level| match self.noise(record, &message) {
             Some(_) => Residue::Harmless,

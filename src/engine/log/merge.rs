@@ -14,6 +14,7 @@ use crate::rule::RuleSet;
 
 /// Adds the sources, their findings and what they left unexplained to the report.
 pub fn merge(conclusions: Vec<Conclusion>, rules: &RuleSet, report: &mut Report) {
+    report.findings.reserve(conclusions.iter().map(|own| own.findings.len()).sum());
     let mut clusters = BTreeMap::<String, Vec<Conclusion>>::new();
     for conclusion in conclusions {
         clusters.entry(conclusion.source.cluster.clone()).or_default().push(conclusion);
@@ -101,8 +102,8 @@ fn drop_copied_findings(cluster: &mut [Conclusion]) {
 }
 
 fn add_blind_spots(cluster: &mut [Conclusion], rules: &RuleSet) {
-    for spot in &rules.blind_spots {
-        if cluster.iter().any(|own| spot.unless.iter().any(|kind| own.seen[*kind])) {
+    for (index, spot) in rules.blind_spots.iter().enumerate() {
+        if cluster.iter().any(|own| own.lifted & (1 << index) != 0) {
             continue;
         }
         for source in cluster.iter_mut().map(|own| &mut own.source) {

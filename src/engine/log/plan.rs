@@ -26,6 +26,9 @@ pub struct Plan<'r> {
     pub(super) request_floor: f64,
 }
 
+/// A set of blind spots, one bit for each.
+pub(super) type Lifted = u64;
+
 /// What is done with one kind of fact.
 #[derive(Debug, Default)]
 pub(super) struct Uses {
@@ -37,7 +40,7 @@ pub(super) struct Uses {
     pub related: Vec<(usize, usize)>,
     /// The fields that some rule may underline.
     pub labelled: Vec<Slot>,
-    pub lifts_blind_spot: bool,
+    pub lifts: Lifted,
 }
 
 impl<'r> Plan<'r> {
@@ -56,8 +59,8 @@ impl<'r> Plan<'r> {
                 uses[related.kind].related.push((index, position));
             }
         }
-        for kind in rules.blind_spots.iter().flat_map(|spot| &spot.unless) {
-            uses[*kind].lifts_blind_spot = true;
+        for (index, spot) in rules.blind_spots.iter().enumerate() {
+            spot.unless.iter().for_each(|kind| uses[*kind].lifts |= 1 << index);
         }
         for uses in &mut uses {
             uses.labelled.sort_unstable();

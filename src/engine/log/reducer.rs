@@ -9,9 +9,9 @@ use super::conclude::Conclusion;
 use super::matcher::{Digest, Entry};
 use super::plan::Plan;
 use super::source::Source;
-use super::watch::Progress;
+use super::watch::{Progress, Watch};
 use crate::finding;
-use crate::log::{Calendar, Clock, Locator, REQUEST};
+use crate::log::{Calendar, Clock, Locator};
 
 /// Further streams of one file are read as one.
 const MOST_STREAMS: usize = 2000;
@@ -32,6 +32,8 @@ pub struct Origin<'a> {
     pub cluster: &'a str,
     /// No record in it is later.
     pub written: Timestamp,
+    /// Nothing of the batch follows this digest.
+    pub is_last: bool,
 }
 
 pub struct Reducer<'p> {
@@ -53,10 +55,8 @@ impl<'p> Reducer<'p> {
         let mut numbers = vec![None; digest.streams.len()];
         let (mut records, mut fresh) = (0, Vec::new());
         for entry in digest.entries {
-            let (stream, length, stamp, is_request, reading) = match entry {
-                Entry::Record { stream, length, stamp, is_request, reading } => {
-                    (stream, length, stamp, is_request, reading)
-                }
+            let (stream, length, stamp, lifted, reading) = match entry {
+                Entry::Record { stream, length, stamp, lifted, reading } => (stream, length, stamp, lifted, reading),
                 Entry::Frame(name) => {
                     self.frame = name;
                     numbers.fill(None);
@@ -68,7 +68,7 @@ impl<'p> Reducer<'p> {
                 *numbers[stream as usize].get_or_insert_with(|| self.source(origin, &digest.streams[stream as usize]));
             let source = &mut self.sources[number];
             source.now = stamp.map(|stamp| source.clock.place(stamp)).or(source.now);
-            source.seen[REQUEST] |= is_request;
+            source.lifted |= lifted;
             if !self.period.holds(source) {
                 reading
                     .iter()
@@ -83,6 +83,9 @@ impl<'p> Reducer<'p> {
             if let Some(reading) = reading {
                 source.read(*reading, self.plan, locator, &mut fresh);
             }
+        }
+        if origin.is_last {
+            self.sources.iter_mut().flat_map(|source| source.watches.values_mut()).for_each(Watch::forget_earlier);
         }
         for evidence in fresh.iter().filter(|evidence| Arc::strong_count(evidence) > 1) {
             evidence.pin(&self.plan.uses[evidence.fact.kind].labelled, locator);
@@ -127,7 +130,7 @@ impl<'p> Reducer<'p> {
                 ..Default::default()
             };
             let clock = Clock::new(&self.period.calendar, self.period.latest(origin.written));
-            self.sources.push(Source::new(summary, clock, self.plan));
+            self.sources.push(Source::new(summary, clock));
             self.sources.len() - 1
         });
         origin.path.clone_into(&mut self.sources[number].summary.path);

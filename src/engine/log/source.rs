@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::evidence::Evidence;
 use super::extract::Fact;
 use super::matcher::Reading;
-use super::plan::Plan;
+use super::plan::{Lifted, Plan};
 use super::residue::Residue;
 use super::watch::Watch;
 use crate::fact::{Micros, Value};
@@ -34,15 +34,14 @@ pub(super) struct Source<'r> {
     started: Option<Micros>,
     /// By the index of the rule.
     pub watches: BTreeMap<usize, Watch<'r>>,
-    /// For each kind of fact, whether the source has one.
-    pub seen: Vec<bool>,
+    pub lifted: Lifted,
     pub unexplained: FxHashMap<String, (Level, Unexplained)>,
     /// Equal for two copies of one log.
     pub fingerprint: u64,
 }
 
 impl<'r> Source<'r> {
-    pub fn new(mut summary: finding::Source, clock: Clock, plan: &Plan) -> Self {
+    pub fn new(mut summary: finding::Source, clock: Clock) -> Self {
         summary.component = component_in(summary.stream.as_ref().unwrap_or(&summary.path)).map(str::to_owned);
         Self {
             summary,
@@ -51,7 +50,7 @@ impl<'r> Source<'r> {
             period: None,
             started: None,
             watches: BTreeMap::new(),
-            seen: vec![false; plan.uses.len()],
+            lifted: 0,
             unexplained: FxHashMap::default(),
             fingerprint: 0,
         }
@@ -100,7 +99,7 @@ impl<'r> Source<'r> {
                     watch.add_related(*position, &evidence);
                 }
             }
-            fresh.push(evidence);
+            fresh.extend((Arc::strong_count(&evidence) > 1).then_some(evidence));
         }
         match residue.filter(|_| !is_explained) {
             None => {}
@@ -121,7 +120,6 @@ impl<'r> Source<'r> {
 
     /// What a fact says of the source itself, which holds even outside `--since` and `--until`.
     pub fn note_context(&mut self, fact: &Fact, plan: &Plan) {
-        self.seen[fact.kind] = true;
         if fact.role != Role::StartsProcess {
             return;
         }

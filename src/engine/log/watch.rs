@@ -95,6 +95,11 @@ impl<'r> Watch<'r> {
         }
     }
 
+    /// Lets go of what only a later match could need, so that it is never copied out of its chunk.
+    pub fn forget_earlier(&mut self) {
+        self.earlier.iter_mut().for_each(FxHashMap::clear);
+    }
+
     /// Settles the waiting matches whose windows have closed.
     pub fn advance(&mut self, progress: Progress) {
         while let Some(candidate) = self.waiting.front() {

@@ -103,7 +103,7 @@ fn folders_nest_only_so_deep() {
 fn stdin_is_one_batch_of_unknown_size() {
     let (batches, problems) = discover(&["-".into(), "-".into()], &Options::default());
     assert_eq!((batches.len(), problems.len()), (1, 0));
-    assert_eq!((batches[0].is_stdin(), batches[0].size(), batches[0].disk_path()), (true, None, None));
+    assert_eq!(batches[0].size(), None);
 }
 
 #[test]

@@ -126,6 +126,11 @@ impl Record<'_> {
         .map(|micros| micros as f64)
     }
 
+    /// Whether it is an `"HTTP"` line that ends with its status, and so quotes no error to search.
+    pub fn is_bare_request(&self) -> bool {
+        request::is_bare(self.body())
+    }
+
     pub fn trace_facts(&self, message: &Message) -> Vec<Supplied> {
         trace::facts(message)
     }

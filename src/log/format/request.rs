@@ -37,10 +37,22 @@ pub const REQUEST: Schema = Schema {
 /// The place of `took` among the fields above.
 pub const TOOK: usize = 0;
 
+fn is_request(body: &[u8]) -> bool {
+    body.starts_with(b"\"HTTP\" ") || body.starts_with(b"HTTP\",")
+}
+
+pub fn is_bare(body: &[u8]) -> bool {
+    is_request(body)
+        && matches!(
+            body,
+            [.., b'r', b'e', b's', b'p', b'=', _, _, _] | [.., b'r', b'e', b's', b'p', b'"', b':', _, _, _, b'}']
+        )
+}
+
 /// Reads the latency of an `"HTTP"` line, in text or JSON, without decoding the line.
 pub fn latency(body: &[u8]) -> Option<Micros> {
     static KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new("latency"));
-    if !body.starts_with(b"\"HTTP\" ") && !body.starts_with(b"HTTP\",") {
+    if !is_request(body) {
         return None;
     }
     KEY.find_iter(body).find_map(|key| {
