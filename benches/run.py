@@ -94,7 +94,9 @@ def other_formats(bench: Bench, steady: Path) -> None:
     packed = workloads.compress(steady)
     cost, plain, unpacking = bench.race(bench.check(packed), bench.check(steady), ["gzip", "-t", packed])
     holds = cost.seconds <= unpacking.seconds + 3 * plain.seconds
-    bench.row("steady.log as gzip", cost, f"gzip -t alone takes {unpacking.seconds:.3f} s", "that and 3 times plain", holds)
+    bench.row(
+        "steady.log as gzip", cost, f"gzip -t alone takes {unpacking.seconds:.3f} s", "that and 3 times plain", holds
+    )
 
 
 def scaling(bench: Bench, steady: Path, incident: Path) -> None:

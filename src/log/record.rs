@@ -9,6 +9,7 @@ use super::message::Message;
 use super::stamp::Stamp;
 use super::text::{Text, has_at, skip_while};
 use super::wrapper::Wrapping;
+use crate::fact::Span;
 
 /// How many lines of other streams may come between two lines of one record.
 pub const LONGEST_GAP: usize = 6;
@@ -156,8 +157,13 @@ impl<'a> Record<'a> {
         }
     }
 
+    /// Its spans are in the record's own text; `in_chunk` translates them.
     pub fn message(&self) -> Message {
-        self.header.message(&self.text)
+        self.header.message(&Text::borrowed(&self.text, 0..self.text.len()))
+    }
+
+    pub fn in_chunk(&self, span: Span) -> Span {
+        self.text.span(span.start as usize..span.end as usize)
     }
 
     pub fn whereabouts(&self) -> Whereabouts {

@@ -62,6 +62,9 @@ impl<'a> Text<'a> {
     }
 
     fn origin(&self, at: usize) -> u32 {
+        if self.jumps.is_empty() {
+            return self.start + at as u32;
+        }
         let (from, origin) = self.jump(self.jumps.partition_point(|jump| jump.0 as usize <= at));
         origin + (at as u32 - from)
     }

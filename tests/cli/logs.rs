@@ -229,3 +229,11 @@ fn follow_prints_a_finding_at_once_and_the_summary_on_ctrl_c() {
     assert!(rest.contains("2 records") && !rest.contains("webhook-"), "{rest}");
     assert_eq!(child.wait().unwrap().code(), Some(1));
 }
+
+#[test]
+fn the_readme_shows_the_real_output() {
+    let mut command = Scratch::new().command(&["check", "fixtures/install"]);
+    let output = String::from_utf8(command.current_dir(project("")).output().unwrap().stdout).unwrap();
+    let readme = std::fs::read_to_string(project("README.md")).unwrap();
+    assert!(output.contains("etcd-slow-txn") && readme.contains(&output), "paste this into README.md:\n{output}");
+}

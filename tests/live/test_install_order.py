@@ -31,11 +31,10 @@ def test_object_before_its_namespace(scenario: Scenario) -> None:
     scenario.load("object-before-namespace", flagged_by=cause)
 
     scenario.apply().expect_failure('namespaces "late" not found')
-    # No log rule names this failure, so there is no finding to link. It must at least not pass for harmless.
-    assert any('namespaces "<*>" not found' in line for line in scenario.lint().unexplained)
+    scenario.expect_diagnosis("namespace-missing", log="kubectl.log", caused_by=cause)
 
     planelint.fix(scenario.manifest, cause)
     scenario.uninstall()
     scenario.start_again()
     scenario.apply().expect_success()
-    scenario.expect_cured()
+    scenario.expect_cured("namespace-missing", log="kubectl.log")

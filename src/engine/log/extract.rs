@@ -2,13 +2,17 @@
 
 use std::ops::Range;
 
-use super::memo::{Hashed, Memo};
+use regex::bytes::Captures;
+
 use super::plan::Plan;
 use crate::fact::{Field, Span};
 use crate::log::{Message, Record, Supplied};
 use crate::rule::{CALLER, Groups, KindId, LEVEL, LOG_FIELDS, Pattern, Role, Slot};
 
-#[derive(Debug)]
+/// A record that repeats one message without end tells nothing more after this many.
+const MOST_MATCHES: usize = 64;
+
+#[derive(Clone, Debug)]
 pub struct Fact {
     pub kind: KindId,
     pub span: Span,
@@ -42,25 +46,17 @@ impl<'a> Extractor<'a> {
         Self { plan, message, common, facts: Vec::new(), claims: Vec::new() }
     }
 
-    pub fn try_patterns<'p>(&mut self, patterns: impl Iterator<Item = &'p Pattern>, memo: &mut Memo) {
-        let mut hashed = None;
-        for pattern in patterns {
-            if self.facts.iter().all(|fact| fact.kind != pattern.kind) {
-                self.try_pattern(pattern, *hashed.get_or_insert_with(|| Hashed::new(&self.message.text)), memo);
-            }
-        }
-    }
-
-    fn try_pattern(&mut self, pattern: &Pattern, text: Hashed, memo: &mut Memo) {
+    pub fn try_pattern(&mut self, pattern: &Pattern) {
         let before = self.facts.len();
+        if self.facts.iter().any(|fact| fact.kind == pattern.kind) {
+            return;
+        }
         for groups in &pattern.regexes {
-            let matches = memo.matches(groups, text).map(|ranges| {
-                let mut fields = self.plan.empty_fields(pattern.kind);
-                self.fill_groups(pattern, &mut fields, groups, ranges);
-                (ranges[0].start as usize..ranges[0].end as usize, fields)
-            });
-            for (range, mut fields) in matches.collect::<Vec<_>>() {
-                self.complete(pattern, &mut fields, text, memo);
+            let Some(regex) = groups.regex.get() else { continue };
+            for captures in regex.captures_iter(&self.message.text).take(MOST_MATCHES) {
+                let (range, mut fields) = (captures.get_match().range(), self.plan.empty_fields(pattern.kind));
+                self.fill_groups(pattern, &mut fields, groups, &captures);
+                self.complete(pattern, &mut fields);
                 let repeats = |other: &Fact| other.fields.iter().zip(&fields).all(|(a, b)| a.value == b.value);
                 if pattern.condition.holds(&fields) && !self.facts[before..].iter().any(repeats) {
                     let span = self.message.text.span(range.clone());
@@ -113,9 +109,11 @@ impl<'a> Extractor<'a> {
     }
 
     /// Fills what the main regex left empty, from each other source in turn.
-    fn complete(&self, pattern: &Pattern, fields: &mut [Field], text: Hashed, memo: &mut Memo) {
+    fn complete(&self, pattern: &Pattern, fields: &mut [Field]) {
         for groups in &pattern.extract {
-            memo.matches(groups, text).take(1).for_each(|ranges| self.fill_groups(pattern, fields, groups, ranges));
+            if let Some(captures) = groups.regex.get().and_then(|regex| regex.captures(&self.message.text)) {
+                self.fill_groups(pattern, fields, groups, &captures);
+            }
         }
         for (key, slot) in &pattern.keys {
             self.message.value(key).into_iter().for_each(|range| self.fill(pattern, fields, *slot, range));
@@ -126,9 +124,10 @@ impl<'a> Extractor<'a> {
         add_defaults(pattern, fields);
     }
 
-    fn fill_groups(&self, pattern: &Pattern, fields: &mut [Field], groups: &Groups, ranges: &[Range<u32>]) {
-        for (slot, range) in groups.slots.iter().zip(&ranges[1..]) {
-            self.fill(pattern, fields, *slot, range.start as usize..range.end as usize);
+    fn fill_groups(&self, pattern: &Pattern, fields: &mut [Field], groups: &Groups, captures: &Captures) {
+        let names = groups.regex.get().into_iter().flat_map(|regex| regex.capture_names().enumerate());
+        for ((index, _), slot) in names.filter(|(_, name)| name.is_some()).zip(&groups.slots) {
+            captures.get(index).into_iter().for_each(|group| self.fill(pattern, fields, *slot, group.range()));
         }
     }
 

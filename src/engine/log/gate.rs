@@ -60,19 +60,22 @@ impl Gate {
 ///
 /// Quotes and the like may be escaped, and decoding itself writes the `=` of a key, so only the
 /// longest part without them is used. Decoding also writes the `: ` in front of an error, where the
-/// record has the quote or the tab that opens that value.
+/// record has a quote or a tab on either side.
 fn spellings(needle: &str) -> Vec<String> {
     const SELECTIVE: usize = 15;
-    // No error is told by so few characters, and looking for them would slow every scan.
     const SHORTEST_SAMPLED: usize = 7;
     let may_differ = |c: char| !c.is_ascii() || c.is_ascii_control() || "\"\\'<>&=".contains(c);
     let part = needle.split(may_differ).max_by_key(|part| part.len()).unwrap_or_default();
     if let Some(piece) = part.split(": ").max_by_key(|piece| piece.len()).filter(|piece| piece.len() >= SELECTIVE) {
         return vec![piece.to_owned()];
     }
-    let errors =
-        part.match_indices(": ").map(|(at, _)| &part[at + 2..]).filter(|error| error.len() + 1 >= SHORTEST_SAMPLED);
-    errors.flat_map(|error| [format!("\"{error}"), format!("\t{error}")]).chain([part.to_owned()]).collect()
+    let joins = part.match_indices(": ").flat_map(|(at, _)| match (&part[..at], &part[at + 2..]) {
+        (_, error) if error.len() + 1 >= SHORTEST_SAMPLED => vec![format!("\"{error}"), format!("\t{error}")],
+        (message, _) if message.len() + 1 >= SHORTEST_SAMPLED => vec![format!("{message}\""), format!("{message}\t")],
+        // So few characters tell no message from another, and looking for them would slow every scan.
+        _ => Vec::new(),
+    });
+    joins.chain([part.to_owned()]).collect()
 }
 
 impl Needle {

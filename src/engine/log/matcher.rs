@@ -24,13 +24,21 @@ pub(super) enum Entry {
 
 /// A record that says more than that time has passed.
 pub(super) struct Reading {
+    /// With spans in the chunk.
+    pub meaning: Meaning,
+    pub whereabouts: Whereabouts,
+    /// Tells a copy of the record in another file.
+    pub fingerprint: u64,
+}
+
+/// What a record says, whenever and wherever it was written.
+#[derive(Clone, Default)]
+pub(super) struct Meaning {
     /// Each with the rules that it matches, or may match once the source is known.
     pub facts: Vec<(Fact, Vec<usize>)>,
     /// What the record is if no rule matches it after all.
     pub residue: Option<Residue>,
-    pub whereabouts: Whereabouts,
-    /// Tells a copy of the record in another file.
-    pub fingerprint: u64,
+    lifted: Lifted,
 }
 
 pub struct Matcher<'p> {
@@ -60,9 +68,7 @@ impl<'p> Matcher<'p> {
                     digest.streams.len() as u32 - 1
                 });
             }
-            let latency = record.request_latency();
-            let mut lifted = latency.map_or(0, |_| self.plan.uses[REQUEST].lifts);
-            let reading = self.read(record, latency, &mut lifted);
+            let (lifted, reading) = self.read(record);
             digest.entries.push(Entry::Record {
                 stream,
                 length: record.text.len() as u32,
@@ -99,30 +105,55 @@ impl<'p> Matcher<'p> {
         }
     }
 
-    fn extract<'m>(&mut self, record: &Record, message: &'m Message, with_request: bool) -> Extractor<'m>
+    fn extract<'m>(&self, record: &Record, message: &'m Message, with_request: bool) -> Extractor<'m>
     where
         'p: 'm,
     {
         let mut extractor = Extractor::new(self.plan, record, message);
-        extractor.try_patterns(self.candidates.iter().map(|index| &self.plan.rules.patterns[*index]), &mut self.memo);
+        self.candidates.iter().for_each(|index| extractor.try_pattern(&self.plan.rules.patterns[*index]));
         let request = with_request.then(|| record.request_fact(message)).flatten();
         record.trace_facts(message).into_iter().chain(request).for_each(|supplied| extractor.add_supplied(supplied));
         extractor
     }
 
-    fn read(&mut self, record: &Record, latency: Option<f64>, lifted: &mut Lifted) -> Option<Box<Reading>> {
+    fn read(&mut self, record: &Record) -> (Lifted, Option<Box<Reading>>) {
+        let latency = record.request_latency();
+        let lifted = latency.map_or(0, |_| self.plan.uses[REQUEST].lifts);
+        let is_slow = latency.is_some_and(|latency| latency >= self.plan.request_floor);
+        let key = if latency.is_some() { None } else { Memo::key(record) };
+        let mut meaning = key.and_then(|key| self.memo.get(key)).unwrap_or_else(|| {
+            let meaning = self.interpret(record, is_slow);
+            key.into_iter().for_each(|key| self.memo.insert(key, &meaning));
+            meaning
+        });
+        let lifted = lifted | meaning.lifted;
+        if meaning.facts.is_empty() && meaning.residue.is_none() {
+            return (lifted, None);
+        }
+        for (fact, _) in &mut meaning.facts {
+            let spans = fact.fields.iter_mut().filter_map(|field| field.span.as_mut());
+            spans.chain([&mut fact.span]).for_each(|span| *span = record.in_chunk(*span));
+        }
+        if let Some(Residue::Unexplained { span, .. }) = &mut meaning.residue {
+            *span = record.in_chunk(*span);
+        }
+        let fingerprint = xxhash_rust::xxh3::xxh3_64(&record.text);
+        (lifted, Some(Box::new(Reading { meaning, whereabouts: record.whereabouts(), fingerprint })))
+    }
+
+    /// The spans are in the record's own text.
+    fn interpret(&mut self, record: &Record, is_slow: bool) -> Meaning {
         self.choose_patterns(record);
         let trouble = record.level().filter(|level| *level >= Level::Warning);
-        let is_slow = latency.is_some_and(|latency| latency >= self.plan.request_floor);
         if self.candidates.is_empty() && trouble.is_none() && !is_slow && !record.is_trace() {
-            return None;
+            return Meaning::default();
         }
         let message = record.message();
-        let mut is_explained = false;
+        let (mut is_explained, mut lifted) = (false, 0);
         let facts =
             self.extract(record, &message, is_slow).finish(Intermediates::Emptied).into_iter().filter_map(|fact| {
                 let uses = &self.plan.uses[fact.kind];
-                *lifted |= uses.lifts;
+                lifted |= uses.lifts;
                 let mut matched = Vec::new();
                 for (index, waits) in &uses.rules {
                     let rule = &self.plan.rules.rules[*index];
@@ -140,9 +171,6 @@ impl<'p> Matcher<'p> {
             Some(_) => Residue::Harmless,
             None => residue::unexplained(record, &message, level),
         });
-        (residue.is_some() || !facts.is_empty()).then(|| {
-            let fingerprint = xxhash_rust::xxh3::xxh3_64(&record.text);
-            Box::new(Reading { facts, residue, whereabouts: record.whereabouts(), fingerprint })
-        })
+        Meaning { facts, residue, lifted }
     }
 }

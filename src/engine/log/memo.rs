@@ -1,56 +1,39 @@
-//! Remembers what each regex found in each message.
+//! Remembers what was made of each message.
 //!
-//! A fault repeats one message thousands of times, and capturing groups costs far more than hashing.
-
-use std::ops::Range;
+//! A fault repeats one message thousands of times, and hashing a record costs a small part of
+//! decoding and searching it.
 
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 
-use crate::rule::Groups;
+use super::matcher::Meaning;
+use crate::log::Record;
 
-/// A record that repeats one message without end tells nothing more after this many matches.
-const MOST_MATCHES: usize = 64;
-const MOST_REMEMBERED: usize = 4096;
+const MOST_REMEMBERED: usize = 2048;
+const LONGEST_REMEMBERED: usize = 2048;
 
 #[derive(Default)]
-pub(super) struct Memo {
-    /// By the address of the regex and the hash of the text.
-    found: FxHashMap<(usize, u128), Box<[Range<u32>]>>,
-}
-
-/// A text with its hash.
-#[derive(Clone, Copy)]
-pub(super) struct Hashed<'a> {
-    text: &'a [u8],
-    hash: u128,
-}
-
-impl<'a> Hashed<'a> {
-    pub fn new(text: &'a [u8]) -> Self {
-        Self { text, hash: xxhash_rust::xxh3::xxh3_128(text) }
-    }
-}
+pub(super) struct Memo(FxHashMap<u128, Meaning>);
 
 impl Memo {
-    /// For each match: its range, and then that of each named group. A group that took no part is empty.
-    pub fn matches(
-        &mut self,
-        groups: &Groups,
-        Hashed { text, hash }: Hashed,
-    ) -> impl Iterator<Item = &[Range<u32>]> + use<'_> {
-        if self.found.len() >= MOST_REMEMBERED {
-            self.found.clear();
+    /// Stands for everything in a record but its time. Long records and traces are seldom repeated.
+    pub fn key(record: &Record) -> Option<u128> {
+        let time = &record.header.lead;
+        let (before, after) = (record.text.get(..time.start)?, record.text.get(time.end..)?);
+        // Spans are remembered too, so the length of the time matters.
+        let seed = (time.end as u64) << 8 | record.level().map_or(0xff, |level| level as u64);
+        (record.text.len() <= LONGEST_REMEMBERED && !record.is_trace())
+            .then(|| xxh3_128_with_seed(after, xxh3_64_with_seed(before, seed)))
+    }
+
+    pub fn get(&self, key: u128) -> Option<Meaning> {
+        self.0.get(&key).cloned()
+    }
+
+    pub fn insert(&mut self, key: u128, meaning: &Meaning) {
+        if self.0.len() >= MOST_REMEMBERED {
+            self.0.clear();
         }
-        let ranges = self.found.entry((std::ptr::from_ref(groups).addr(), hash)).or_insert_with(|| {
-            let Some(regex) = groups.regex.get() else { return Box::default() };
-            let mut ranges = Vec::new();
-            for captures in regex.captures_iter(text).take(MOST_MATCHES) {
-                let named = regex.capture_names().enumerate().filter(|(index, name)| *index == 0 || name.is_some());
-                let found = named.map(|(index, _)| captures.get(index));
-                ranges.extend(found.map(|group| group.map_or(0..0, |group| group.start() as u32..group.end() as u32)));
-            }
-            ranges.into()
-        });
-        ranges.chunks_exact(groups.slots.len() + 1)
+        self.0.insert(key, meaning.clone());
     }
 }

@@ -72,7 +72,7 @@ impl<'p> Reducer<'p> {
             if !self.period.holds(source) {
                 reading
                     .iter()
-                    .flat_map(|reading| &reading.facts)
+                    .flat_map(|reading| &reading.meaning.facts)
                     .for_each(|(fact, _)| source.note_context(fact, self.plan));
                 continue;
             }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::evidence::Evidence;
 use super::extract::Fact;
-use super::matcher::Reading;
+use super::matcher::{Meaning, Reading};
 use super::plan::{Lifted, Plan};
 use super::residue::Residue;
 use super::watch::Watch;
@@ -66,7 +66,7 @@ impl<'r> Source<'r> {
 
     /// Evidence that is made goes on `fresh`, to be pinned before the chunk is gone.
     pub fn read(&mut self, reading: Reading, plan: &Plan<'r>, locator: &mut Locator, fresh: &mut Vec<Arc<Evidence>>) {
-        let Reading { facts, residue, whereabouts, fingerprint } = reading;
+        let Reading { meaning: Meaning { facts, residue, .. }, whereabouts, fingerprint } = reading;
         let mut is_explained = false;
         for (mut fact, candidates) in facts {
             fact.fields[UPTIME].value = self.now.zip(self.started).map(|(now, started)| Value::Duration(now - started));

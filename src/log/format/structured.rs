@@ -42,7 +42,7 @@ pub fn parts(raw: &[u8], at: usize) -> Parts {
         end = value.range.end;
         match key.raw() {
             b"msg" | b"message" if parts.message.is_empty() => parts.message = value.inner(),
-            b"ts" | b"time" | b"level" | b"caller" | b"v" => {}
+            b"ts" | b"time" | b"timestamp" | b"@timestamp" | b"level" | b"caller" | b"v" => {}
             _ => parts.pairs.push((Key::Written(key.inner()), value.inner())),
         }
     }

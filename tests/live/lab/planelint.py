@@ -27,7 +27,6 @@ class Finding:
 @dataclass(frozen=True)
 class Report:
     findings: list[Finding]
-    unexplained: list[str]
     blind_spots: list[str]
 
     def of(self, rule: str) -> list[Finding]:
@@ -38,7 +37,7 @@ class Report:
 
 
 def check(*arguments: str | Path) -> Report:
-    report = json.loads(_check("--format=json", "--unexplained", *arguments))
+    report = json.loads(_check("--format=json", *arguments))
     by_id = {finding["id"]: finding for finding in report["findings"]}
 
     def causes(finding: Json) -> list[str]:
@@ -59,7 +58,6 @@ def check(*arguments: str | Path) -> Report:
     ]
     return Report(
         findings,
-        unexplained=[group["template"] for group in report.get("unexplained", [])],
         blind_spots=[spot for source in report.get("sources", []) for spot in source.get("blind_spots", [])],
     )
 
