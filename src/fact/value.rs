@@ -162,17 +162,20 @@ pub fn parse_duration(text: &[u8]) -> Option<Micros> {
 
 /// Every request line of a busy log has a latency, and this is several times as fast as `str::parse`.
 fn parse_decimal(text: &[u8]) -> Option<(f64, &[u8])> {
-    let (mut value, mut divisor, mut is_fraction, mut rest) = (0.0, 1.0, false, text);
-    while let [byte, tail @ ..] = rest {
-        match byte {
-            b'0'..=b'9' => value = value * 10.0 + f64::from(byte - b'0'),
-            b'.' if !is_fraction => (is_fraction, divisor) = (true, 0.1),
-            _ => break,
-        }
-        divisor *= if is_fraction { 10.0 } else { 1.0 };
-        rest = tail;
+    const EXACT_DIGITS: usize = 18;
+    fn digits(text: &[u8]) -> (i64, usize) {
+        let digits = text.iter().take_while(|byte| byte.is_ascii_digit());
+        digits.fold((0, 0), |(value, count), digit| {
+            (if count < EXACT_DIGITS { value * 10 + i64::from(digit - b'0') } else { value }, count + 1)
+        })
     }
-    (text.len() - rest.len() > usize::from(is_fraction)).then_some((value / divisor, rest))
+    let (whole, length) = digits(text);
+    let Some(rest) = text[length..].strip_prefix(b".") else {
+        return (1..=EXACT_DIGITS).contains(&length).then_some((whole as f64, &text[length..]));
+    };
+    let (fraction, places) = digits(rest);
+    let value = whole as f64 + fraction as f64 / 10i64.pow(places.min(EXACT_DIGITS) as u32) as f64;
+    (length + places > 0 && length <= EXACT_DIGITS).then_some((value, &rest[places..]))
 }
 
 /// Prints a duration to about three digits: `612ms`, `1.07s`, `12.2s`, `11m15s`, `3h5m`.

@@ -33,6 +33,8 @@ pub struct Chunk {
     starts_mid_line: bool,
     ends_mid_line: bool,
     pub is_last: bool,
+    /// Read no more than this next time, whatever the pace.
+    pub smaller_size: Option<usize>,
     layout: Arc<Layout>,
 }
 
@@ -73,7 +75,7 @@ impl Chunk {
     /// The last place where no record is split, judged by reading the end of the chunk.
     fn safe_cut(&self) -> Option<usize> {
         let bytes = self.bytes();
-        let tails = std::iter::successors(Some(4 << 10), |tail: &usize| (*tail < bytes.len()).then_some(tail * 4));
+        let tails = std::iter::successors(Some(3 << 10), |tail: &usize| (*tail < bytes.len()).then_some(tail * 4));
         tails.map(|tail| bytes.len().saturating_sub(tail)).find_map(|from| {
             let line_start = memchr::memchr(b'\n', &bytes[from..]).map(|newline| from + newline + 1);
             let (from, starts_mid_line) = match line_start {
@@ -152,7 +154,7 @@ impl<'r> Chunker<'r> {
     }
 
     fn read_to_cut(&mut self, chunk: &mut Chunk) -> io::Result<usize> {
-        let step = if let Pace::Chunks(size) = self.pace { size } else { MIB };
+        let step = if let Pace::Chunks(size) = self.pace { size.min(chunk.smaller_size.unwrap_or(size)) } else { MIB };
         let sniffed = if self.layout.is_none() { self.sniff(chunk) } else { Ok(()) };
         chunk.layout = self.layout.clone().unwrap_or_default();
         sniffed?;

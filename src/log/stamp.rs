@@ -84,10 +84,8 @@ pub fn number(bytes: &[u8], at: usize, digits: usize) -> Option<i64> {
 
 /// `01:56:12`, with any fraction. Gives the time of day, and where it ends.
 pub fn clock(bytes: &[u8], at: usize) -> Option<(Micros, usize)> {
-    if bytes.get(at + 2) != Some(&b':') || bytes.get(at + 5) != Some(&b':') {
-        return None;
-    }
-    let (hour, minute, second) = (number(bytes, at, 2)?, number(bytes, at + 3, 2)?, number(bytes, at + 6, 2)?);
+    let [hour @ .., b':', _, _, b':', _, _] = bytes.get(at..)?.first_chunk::<8>()? else { return None };
+    let (hour, minute, second) = (number(hour, 0, 2)?, number(bytes, at + 3, 2)?, number(bytes, at + 6, 2)?);
     let (fraction, end) = fraction(bytes, at + 8);
     (hour < 24 && minute < 60 && second <= 60)
         .then_some((((hour * 60 + minute) * 60 + second) * SECOND + fraction, end))
@@ -96,6 +94,10 @@ pub fn clock(bytes: &[u8], at: usize) -> Option<(Micros, usize)> {
 fn fraction(bytes: &[u8], at: usize) -> (Micros, usize) {
     const SCALES: [Micros; 6] = [100_000, 10_000, 1000, 100, 10, 1];
     let [b'.' | b',', digits @ ..] = bytes.get(at..).unwrap_or_default() else { return (0, at) };
+    // klog writes exactly six digits.
+    if let Some(micros) = number(digits, 0, 6).filter(|_| !digits.get(6).is_some_and(u8::is_ascii_digit)) {
+        return (micros, at + 7);
+    }
     let (mut micros, mut count) = (0, 0);
     for digit in digits.iter().take_while(|digit| digit.is_ascii_digit()) {
         micros += SCALES.get(count).map_or(0, |scale| scale * Micros::from(digit - b'0'));

@@ -47,6 +47,13 @@ pub struct Matcher<'p> {
     memo: Memo,
 }
 
+impl Digest {
+    /// How many of its records say more than that time has passed.
+    pub fn readings(&self) -> usize {
+        self.entries.iter().filter(|entry| matches!(entry, Entry::Record { reading: Some(_), .. })).count()
+    }
+}
+
 impl<'p> Matcher<'p> {
     pub fn new(plan: &'p Plan<'p>) -> Self {
         Self { plan, candidates: Vec::new(), memo: Memo::default() }

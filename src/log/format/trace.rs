@@ -100,8 +100,8 @@ struct Item {
 
 /// `Trace[id]:`, if `text` starts with it.
 pub fn tag(text: &[u8]) -> Option<&[u8]> {
-    let close = skip_while(text, "Trace[".len(), |byte| byte.is_ascii_digit());
-    (text.starts_with(b"Trace[") && has_at(text, close, b"]:")).then(|| &text[..close + 2])
+    let close = "Trace[".len() + skip_while(text.strip_prefix(b"Trace[")?, 0, |byte| byte.is_ascii_digit());
+    has_at(text, close, b"]:").then(|| &text[..close + 2])
 }
 
 /// Whether this is the first line of a trace, and not a step.
