@@ -13,7 +13,7 @@ pub fn mask(text: &str, documents: &mut [Document]) -> Option<String> {
     let mut hidden: Vec<bool> = Vec::new();
     for document in documents {
         let written = &text[document.range.clone()];
-        if !written.contains("Secret") && !written.contains("secretGenerator") {
+        if !written.contains("Secret") && !written.contains("kind: secret") && !written.contains("secretGenerator") {
             continue;
         }
         hidden.resize(text.len(), false);
@@ -47,7 +47,9 @@ fn mark_parsed(text: &str, tree: &Tree, document_end: usize, hidden: &mut [bool]
     let mut secrets = Vec::new();
     for map in tree.maps() {
         match map.get("kind").text() {
-            Some("Secret") if ["apiVersion", "data", "stringData"].iter().any(|key| map.get(key).exists()) => {
+            Some("Secret" | "secret")
+                if ["apiVersion", "data", "stringData"].iter().any(|key| map.get(key).exists()) =>
+            {
                 secrets.push(map);
             }
             Some("SecretList") => secrets.extend(map.get("items").items()),
@@ -57,9 +59,7 @@ fn mark_parsed(text: &str, tree: &Tree, document_end: usize, hidden: &mut [bool]
     // Everything is hidden and then the harmless parts are shown, which also covers comments and overridden keys.
     for &secret in &secrets {
         let Range { start, end } = secret.range();
-        let last_comment = text[end..document_end].trim_start_matches([' ', '\t']).starts_with('#');
-        let line_end = || text[end..document_end].find('\n').map_or(document_end, |at| end + at);
-        hidden[start..if last_comment { line_end() } else { end }].fill(true);
+        hidden[start..end + leading_comments(&text[end..document_end])].fill(true);
         for (key, value) in secret.entries() {
             show_key(text, value, hidden);
             match key {
@@ -79,6 +79,15 @@ fn mark_parsed(text: &str, tree: &Tree, document_end: usize, hidden: &mut [bool]
         }
     }
     mark_anchors(tree, hidden);
+}
+
+/// The length of the comments and blanks that open `text`. After a Secret, they may hold a former value.
+fn leading_comments(text: &str) -> usize {
+    let mut rest = text.trim_start();
+    while rest.starts_with('#') {
+        rest = rest.trim_start_matches(|character| character != '\n').trim_start();
+    }
+    text.len() - rest.len()
 }
 
 /// A suppression is shown up to its reason.
@@ -152,6 +161,8 @@ mod tests {
             format!("{head}stringData:\n  password: *hunter2\n"),
             format!("{head}metadata:\n  annotations:\n    kapp.k14s.io/original: '{{\"password\":\"hunter2\"}}'\n"),
             format!("{head}metadata:\n  labels: {{a: &x hunter2}}\nstringData: {{password: *x}}\n"),
+            format!("{head}stringData:\n  password: new\n\n  # password: hunter2\n"),
+            "kind: secret\nstringData: {password: hunter2}\n".to_owned(),
             "kind: SecretList\nitems:\n- data: {password: hunter2}\n".to_owned(),
             r#"{"kind":"List","items":[{"data":{"password":"hunter2"},"kind":"Secret"}]}"#.to_owned(),
             r#"{"kind":"Secret","data":{"password":"hunter2"#.to_owned(),
