@@ -19,6 +19,9 @@ const DUMP_FRAME: &str = "==== START logs for container ";
 /// What `helm install --dry-run` prints above the manifests, apart from single words.
 const HELM_HEADINGS: [&str; 4] = ["LAST DEPLOYED", "TEST SUITE", "USER-SUPPLIED VALUES", "COMPUTED VALUES"];
 
+/// How Helm's warnings begin, which `2>&1` puts above the manifests.
+const HELM_WARNINGS: [&str; 2] = ["walk.go:", "coalesce.go:"];
+
 /// How the lines of kubectl, Helm, kubeadm and Go begin that have no time.
 const UNTIMED_STARTS: [&str; 11] = [
     "Error from server",
@@ -124,6 +127,9 @@ fn guess_yaml(preamble: &str, body: &str) -> Guess {
         }
         let top = line.get(indent..).unwrap_or_default();
         if is_filler(line) || top.starts_with([' ', '\t']) || top.starts_with("{{") {
+            continue;
+        }
+        if HELM_WARNINGS.iter().any(|start| line.starts_with(start)) {
             continue;
         }
         if starts_with_log_line(line.as_bytes()) || UNTIMED_STARTS.iter().any(|start| line.starts_with(start)) {
