@@ -27,7 +27,7 @@ struct Key {
     rule: String,
     /// Only for a config, from the root of the repository. A log's path differs with every job.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    file: Option<String>,
+    path: Option<String>,
     #[serde(default)]
     subject: BTreeMap<String, String>,
 }
@@ -96,7 +96,7 @@ impl Baseline {
             let Some((key, known)) = keys.next().and_then(|key| self.findings.get_key_value(key)) else { return true };
             let count = totals.get(&(key, finding.source)).map_or(0, |now| now.count);
             // A config does not vary by chance, so one more of the same is new.
-            let has_grown = if key.file.is_some() { count > known.count } else { known.is_dwarfed_by(count) };
+            let has_grown = if key.path.is_some() { count > known.count } else { known.is_dwarfed_by(count) };
             has_grown || finding.severity > known.severity
         });
         (before - findings.len()) as u64
@@ -165,7 +165,7 @@ impl<S: Ord + Copy> Seen<S> {
 fn keys(findings: &[Finding], repository: &Repository) -> Vec<Key> {
     let key = |finding: &Finding| Key {
         rule: finding.rule.clone(),
-        file: finding.primary().filter(|_| finding.status.is_none()).map(|label| repository.path(&label.path)),
+        path: finding.primary().filter(|_| finding.status.is_none()).map(|label| repository.path(&label.path)),
         subject: finding.subject.iter().map(|(name, value)| (name.clone(), steady(value))).collect(),
     };
     findings.iter().map(key).collect()

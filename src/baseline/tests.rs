@@ -49,7 +49,7 @@ fn the_file_is_sorted_masked_and_free_of_generated_names() {
   "version": 1,
   "findings": [
     {"rule":"pod-failed","subject":{"pod":"web-*"},"severity":"note","count":3},
-    {"rule":"pod-failed","file":"deploy/a.yaml","subject":{"pod":"web"},"severity":"warning","count":1}
+    {"rule":"pod-failed","path":"deploy/a.yaml","subject":{"pod":"web"},"severity":"warning","count":1}
   ],
   "unexplained": [
     {"template":"lost * with token=[masked]","severity":"warning","count":2}

@@ -67,11 +67,7 @@ pub fn run(check: &Check, terminal: &Terminal) -> Result<Exit, Failure> {
     }
     // Freeing a large report takes as long as writing it, and the process is about to end.
     std::mem::forget(report);
-    match written {
-        // `| head` closes the pipe, which must not turn findings into a pass.
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(exit),
-    }
+    exit.after_writing(written)
 }
 
 fn input_options(check: &Check, settings: &Settings, review: &Review) -> Result<input::Options, Failure> {

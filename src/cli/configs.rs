@@ -11,7 +11,7 @@ use super::settings::Settings;
 use crate::fact::Version;
 use crate::finding::{Finding, Fixed, Report};
 use crate::manifest::{self, Installer};
-use crate::report::{Repository, printable};
+use crate::report::{Repository, number, printable};
 use crate::rule::RuleSet;
 use crate::rule::mistake::Mistake;
 use crate::rule::syntax::Text;
@@ -84,7 +84,8 @@ impl Fixes {
         if !self.fix && !self.diff {
             return;
         }
-        let counted = |count: usize, one: &str, many: &str| format!("{count} {}", if count == 1 { one } else { many });
+        let counted =
+            |count: usize, one: &str, many: &str| format!("{} {}", number(count), if count == 1 { one } else { many });
         let fixes = counted(report.fixed.iter().map(|file| file.fixes).sum(), "fix", "fixes");
         let verb = if self.diff { "would apply" } else { "applied" };
         let mut line = format!("{verb} {fixes} to {}", counted(report.fixed.len(), "file", "files"));

@@ -14,13 +14,17 @@ use crate::run::facts::{Parsed, Shown, parse};
 use crate::{input, run};
 
 pub fn run(facts: &Facts, terminal: &Terminal) -> Result<Exit, Failure> {
-    let rules = rule_set::load(&facts.choice)?;
+    let settings = Settings::load(&facts.choice)?;
+    let rules = rule_set::load_with(&facts.choice, &settings)?;
     let names = || rules.kinds.iter().map(|kind| kind.name.as_str());
     if let Some(unknown) = facts.kind.iter().find(|wanted| names().all(|name| name != *wanted)) {
         return Err(format!("there is no kind of fact `{unknown}`; {}", suggestion(unknown, names())).into());
     }
-    let settings = Settings::load(&facts.choice)?;
-    let options = run::Options { configs: facts.configs.options(&settings, None)?, ..run::Options::default() };
+    let options = run::Options {
+        input: settings.input_options()?,
+        configs: facts.configs.options(&settings, None)?,
+        ..run::Options::default()
+    };
     let (batches, mut problems) = input::discover(&facts.inputs, &options.input);
     let mut out = io::BufWriter::new(io::stdout());
     let (mut read, mut printed) = (0, 0);

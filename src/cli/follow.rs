@@ -63,12 +63,12 @@ fn open(check: &Check) -> Result<Stream, String> {
     let stop = Arc::new(AtomicBool::new(false));
     if path.as_os_str() == "-" {
         let name = check.stdin_filename.clone().unwrap_or_else(|| "<stdin>".to_owned());
-        return Ok(Stream { name, reader: Box::new(io::stdin()), grows: false, stop });
+        return Ok(Stream { name, reader: Box::new(io::stdin()), growing_file: None, stop });
     }
     let name = path.display().to_string();
     if path.is_dir() {
         return Err(format!("{name}: --follow takes a file, not a folder"));
     }
     let file = File::open(path).map_err(|error| format!("{name}: cannot be read: {error}"))?;
-    Ok(Stream { name, reader: Box::new(file), grows: path.is_file(), stop })
+    Ok(Stream { name, reader: Box::new(file), growing_file: path.is_file().then(|| path.clone()), stop })
 }

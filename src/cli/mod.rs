@@ -64,6 +64,16 @@ pub fn main() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
+impl Exit {
+    /// `| head` closes the pipe, which must not turn a failure into a pass.
+    fn after_writing(self, written: io::Result<()>) -> Result<Self, Failure> {
+        match written {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(self),
+        }
+    }
+}
+
 impl From<String> for Failure {
     fn from(message: String) -> Self {
         Self::Message(message)

@@ -58,7 +58,7 @@ impl<'a> Review<'a> {
             finding.severity = self.settings.severity_of(&finding.rule).unwrap_or(finding.severity);
             !self.suppressions.iter().any(|it| it.covers(finding, self.rules, &self.settings_folder))
         });
-        report.hidden.ignored += (found - report.findings.len()) as u64;
+        report.hidden.suppressed += (found - report.findings.len()) as u64;
         if let Some(baseline) = &self.baseline {
             report.hidden.baseline += baseline.hide_findings(&mut report.findings, &self.repository);
             baseline.hide_unexplained(&mut report.unexplained);

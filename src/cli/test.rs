@@ -28,7 +28,7 @@ pub fn run(test: &Test, terminal: &Terminal) -> Result<Exit, Failure> {
         .filter_map(|noise| Some((file(&noise.path, noise.built_in)?, check_noise(noise, &rules))));
     let results: Vec<_> = examples.chain(noise).collect();
 
-    let mut out = io::stdout().lock();
+    let mut out = Vec::new();
     let mut failed = 0;
     for (file, mistake) in results.iter().filter_map(|(file, result)| Some((file, result.clone().err()?))) {
         failed += 1;
@@ -42,5 +42,5 @@ pub fn run(test: &Test, terminal: &Terminal) -> Result<Exit, Failure> {
         }
     }
     writeln!(out, "examples: {} passed, {failed} failed", results.len() - failed)?;
-    Ok(if failed == 0 { Exit::Clean } else { Exit::Findings })
+    (if failed == 0 { Exit::Clean } else { Exit::Findings }).after_writing(io::stdout().write_all(&out))
 }

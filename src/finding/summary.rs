@@ -74,8 +74,8 @@ pub struct Unexplained {
 pub struct Hidden {
     /// Known to the baseline.
     pub baseline: u64,
-    /// Ignored by the settings.
-    pub ignored: u64,
+    /// Covered by a `[[suppress]]` entry in the settings.
+    pub suppressed: u64,
     /// Below `--min-severity`.
     pub below_severity: u64,
 }

@@ -16,7 +16,8 @@ pub fn replace_file(path: &Path, expected: &[u8], bytes: &[u8]) -> io::Result<()
     }
     // The kubelet skips hidden files, so it cannot start a half-written static pod.
     let mut temporary = tempfile::Builder::new().prefix(".planelint-").tempfile_in(path.parent().unwrap_or(&path))?;
-    temporary.write_all(bytes)?;
+    // Through the plain file, so that an error does not name the temporary one.
+    temporary.as_file_mut().write_all(bytes)?;
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};

@@ -183,8 +183,21 @@ impl Batch {
     }
 }
 
+/// Whether a stream that opens with these bytes can be scanned as it is, with no unpacking or decoding.
+pub fn opens_plain_log(mut head: &[u8]) -> bool {
+    let mut stream = lookahead::Lookahead::new(&mut head);
+    match sniff::format(&mut stream) {
+        sniff::Format::Text(Encoding::Utf8) => {
+            sniff::verdict(&mut stream, Encoding::Utf8, name::Hint::Log) != sniff::Verdict::Config
+        }
+        // The hole that `copytruncate` leaves.
+        sniff::Format::Binary => stream.buffered().starts_with(&[0; 16]),
+        _ => false,
+    }
+}
+
 /// An I/O error without its number, which means nothing to a reader.
-fn describe(error: &io::Error) -> String {
+pub fn describe(error: &io::Error) -> String {
     let text = error.to_string();
     match text.split_once(" (os error") {
         Some((reason, _)) => reason.to_lowercase(),

@@ -21,6 +21,8 @@ pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<
         file.as_file().set_permissions(metadata.permissions())?;
     }
     write(file.as_file_mut())?;
+    // A network file system reports a full disk only now.
+    file.as_file().sync_all()?;
     file.persist(&path)?;
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::outline::{Entry, entries};
-use super::words::{counted, shortened};
+use super::words::{counted, number, shortened};
 use super::{Context, overview, printable, text};
 use crate::finding::Report;
 
@@ -67,7 +67,7 @@ fn write_list(title: &str, items: impl ExactSizeIterator<Item = String>, out: &m
     writeln!(out, "### {title}\n")?;
     items.take(MOST_LISTED).try_for_each(|item| writeln!(out, "- {item}"))?;
     if count > MOST_LISTED {
-        writeln!(out, "- … and {} more", count - MOST_LISTED)?;
+        writeln!(out, "- … and {} more", number(count - MOST_LISTED))?;
     }
     writeln!(out)
 }

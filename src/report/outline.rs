@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::words::number;
 use crate::finding::{Finding, Fix, Label, Report};
 
 /// A finding that is shown in its own right.
@@ -71,7 +72,7 @@ impl Entry<'_> {
             add("also", format!("{}: {}{place}", folded.rule, folded.message));
         }
         if !rest.is_empty() {
-            add("also", format!("{} more: {}", rest.len(), rules_of(rest).join(", ")));
+            add("also", format!("{} more: {}", number(rest.len()), rules_of(rest).join(", ")));
         }
         if let Some(status) = finding.status {
             add(status.name(), finding.status_reason.clone().unwrap_or_default());
@@ -132,7 +133,7 @@ pub fn fix_lines(fix: &Fix) -> Vec<String> {
     if lines.len() > MOST {
         let more = lines.len() - MOST + 1;
         lines.truncate(MOST - 1);
-        lines.push(format!("  … {more} more lines; --diff shows them all"));
+        lines.push(format!("  … {} more lines; --diff shows them all", number(more)));
     }
     lines
 }

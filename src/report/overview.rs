@@ -71,7 +71,7 @@ pub fn verdict(report: &Report) -> String {
     let asides = [
         ((report.findings.len() - shown.len()) as u64, "folded into these"),
         (hidden.baseline, "in the baseline"),
-        (hidden.ignored, "ignored"),
+        (hidden.suppressed, "suppressed"),
         (hidden.below_severity, "below --min-severity"),
     ];
     let asides: Vec<_> =
@@ -95,7 +95,11 @@ pub fn hints(report: &Report, unexplained_listed: bool) -> Vec<String> {
         (safe, 0) => hints.push(format!("--fix repairs {}.", counted(safe, "finding"))),
         (0, risky) => hints.push(format!("--fix --unsafe-fixes repairs {}.", counted(risky, "finding"))),
         (safe, risky) => {
-            hints.push(format!("--fix repairs {}, and {risky} more with --unsafe-fixes.", counted(safe, "finding")));
+            hints.push(format!(
+                "--fix repairs {}, and {} more with --unsafe-fixes.",
+                counted(safe, "finding"),
+                number(risky)
+            ));
         }
     }
     if !unexplained_listed && !report.unexplained.is_empty() {
@@ -173,7 +177,7 @@ fn said_once<'a>(
     });
     let mut lines: Vec<_> = lines.map(|line| printable(&line).into_owned()).collect();
     if groups.len() > LINES {
-        lines.push(format!("… and {} more; --format json has them all", groups.len() - LINES));
+        lines.push(format!("… and {} more; --format json has them all", number(groups.len() - LINES)));
     }
     lines
 }

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// As in `12,345`.
-pub fn number(value: u64) -> String {
-    let mut text = value.to_string();
+pub fn number(value: impl TryInto<u64>) -> String {
+    let mut text = value.try_into().unwrap_or(u64::MAX).to_string();
     for at in (1..text.len()).rev().skip(2).step_by(3) {
         text.insert(at, ',');
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Read};
 
-use super::configs::Loaded;
+use super::configs::{Gathered, Loaded};
 use crate::engine;
 use crate::engine::log::{Fact, Gating, Matcher, Plan};
 use crate::fact::Field;
@@ -43,11 +43,13 @@ pub fn parse(
     let plan = Plan::new(rules, Gating::On);
     let (mut problems, mut configs, mut shown) = (Vec::new(), Vec::new(), Ok(()));
     for batch in batches {
+        let mut gathered = Gathered::default();
         let outcome = batch.read(&options.input, &|_| {}, &mut |member, reader| match member.kind {
             InputKind::Log => parse_log(member, reader, &plan, show, &mut shown),
-            InputKind::Config => super::read_config(reader).map(|bytes| configs.push((member.clone(), bytes))),
+            InputKind::Config => gathered.read(member, reader),
         });
         problems.extend(outcome.problems);
+        configs.extend(gathered.files);
     }
     shown?;
     let loaded = super::configs::load(configs, options, &mut problems);

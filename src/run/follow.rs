@@ -2,9 +2,10 @@
 
 use std::io::{self, Read};
 use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
 use super::Options;
@@ -12,7 +13,7 @@ use super::scan::Intake;
 use crate::engine;
 use crate::engine::log::{Conclusion, Matcher, Plan, Reducer};
 use crate::finding::{InputKind, Problem, Report};
-use crate::input::{Encoding, Member};
+use crate::input::{self, Encoding, Member};
 use crate::log::{Chunk, Chunker, Extent, Pace};
 use crate::rule::RuleSet;
 
@@ -24,8 +25,8 @@ const LONGEST_SILENCE: Duration = Duration::from_millis(500);
 pub struct Stream {
     pub name: String,
     pub reader: Box<dyn Read + Send>,
-    /// Wait for more at its end, as `tail -f` does.
-    pub grows: bool,
+    /// The file behind the reader, if more is to be waited for at its end, as `tail -f` does.
+    pub growing_file: Option<PathBuf>,
     /// Set from outside to end the run.
     pub stop: Arc<AtomicBool>,
 }
@@ -67,7 +68,7 @@ pub fn follow(
     }
     let input = intake.finish(&chunker);
     let problems =
-        Vec::from_iter(result.err().map(|error| Problem::new(&member.path, format!("cannot be read: {error}"))));
+        Vec::from_iter(result.err().map(|error| Problem::new(&member.path, format!("cannot be followed: {error}"))));
     Report { inputs: vec![input], problems, ..report_of(reducer.finish()) }
 }
 
@@ -80,24 +81,12 @@ struct Live {
 }
 
 impl Live {
-    fn start(Stream { mut reader, grows, stop, .. }: Stream) -> Self {
+    fn start(Stream { reader, growing_file, stop, .. }: Stream) -> Self {
         let (sender, arrivals) = mpsc::sync_channel(16);
         // The thread is left behind on Ctrl-C, since a read of stdin cannot be cancelled.
         std::thread::spawn(move || {
-            let mut block = vec![0; 64 << 10];
-            loop {
-                let arrival = match reader.read(&mut block) {
-                    Ok(0) if !grows => return,
-                    Ok(0) => {
-                        std::thread::sleep(PAUSE * 2);
-                        continue;
-                    }
-                    Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                    result => result.map(|count| block[..count].to_vec()),
-                };
-                if sender.send(arrival).is_err() {
-                    return;
-                }
+            if let Err(error) = forward(reader, growing_file.as_deref(), &sender) {
+                let _ = sender.send(Err(error));
             }
         });
         Self { arrivals, current: io::Cursor::default(), stop, last_pause: Instant::now() }
@@ -126,5 +115,36 @@ impl Read for Live {
             }
         }
         self.current.read(out)
+    }
+}
+
+/// Sends on what arrives, until the stream ends or nobody listens.
+fn forward(
+    mut reader: impl Read,
+    growing_file: Option<&Path>,
+    sender: &SyncSender<io::Result<Vec<u8>>>,
+) -> io::Result<()> {
+    let (mut block, mut total) = (vec![0; 64 << 10], 0);
+    loop {
+        let count = match reader.read(&mut block) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            result => result?,
+        };
+        if count == 0 {
+            let Some(path) = growing_file else { return Ok(()) };
+            // Waiting at the old offset would miss every later line, and look healthy.
+            if path.metadata().is_ok_and(|metadata| metadata.len() < total) {
+                return Err(io::Error::other("it was truncated or rotated; pipe `tail -F` into `--follow -`"));
+            }
+            std::thread::sleep(PAUSE * 2);
+            continue;
+        }
+        if total == 0 && !input::opens_plain_log(&block[..count]) {
+            return Err(io::Error::other("it is not a plain UTF-8 log; check it without --follow"));
+        }
+        total += count as u64;
+        if sender.send(Ok(block[..count].to_vec())).is_err() {
+            return Ok(());
+        }
     }
 }

@@ -9,14 +9,13 @@ mod properties;
 mod scan;
 
 use std::collections::BTreeMap;
-use std::io::{self, Read};
 
 use rayon::prelude::*;
 
 use crate::engine;
 use crate::engine::log::{Conclusion, Gating, Period, Plan, Reducer};
 use crate::finding::{Input, InputKind, Problem, Report, Severity};
-use crate::input::{self, Batch, Member};
+use crate::input::{self, Batch};
 use crate::log::Pace;
 use crate::rule::RuleSet;
 
@@ -36,7 +35,7 @@ struct Harvest {
     problems: Vec<Problem>,
     notices: Vec<(String, String)>,
     conclusions: Vec<Conclusion>,
-    configs: Vec<(Member, Vec<u8>)>,
+    configs: configs::Gathered,
 }
 
 /// Lints the batches. The findings have their ids, but are not yet folded or sorted: the caller
@@ -54,7 +53,7 @@ pub fn lint(batches: &[Batch], rules: &RuleSet, options: &Options, progress: &(d
         report.problems.extend(harvest.problems);
         notices.extend(harvest.notices);
         conclusions.extend(harvest.conclusions);
-        configs.extend(harvest.configs);
+        configs.extend(harvest.configs.files);
     }
     engine::log::merge(conclusions, rules, &mut report);
     configs::lint(configs, rules, options, &mut report);
@@ -97,7 +96,7 @@ fn harvest<'p>(
             harvest.inputs.push(input);
             result
         }
-        InputKind::Config => read_config(reader).map(|bytes| harvest.configs.push((member.clone(), bytes))),
+        InputKind::Config => harvest.configs.read(member, reader),
     });
     Harvest { problems: outcome.problems, notices: outcome.notices, conclusions: reducer.finish(), ..harvest }
 }
@@ -108,13 +107,4 @@ fn add_notices(inputs: &mut Vec<Input>, notices: Vec<(String, String)>) {
     notices.into_iter().for_each(|(path, notice)| by_path.entry(path).or_default().push(notice));
     inputs.iter_mut().for_each(|input| input.notices.extend(by_path.remove(&input.path).into_iter().flatten()));
     inputs.extend(by_path.into_iter().map(|(path, notices)| Input { path, notices, ..Input::default() }));
-}
-
-fn read_config(reader: &mut dyn Read) -> io::Result<Vec<u8>> {
-    const LARGEST_CONFIG: u64 = crate::manifest::LARGEST_FILE as u64;
-    let mut bytes = Vec::new();
-    if reader.take(LARGEST_CONFIG + 1).read_to_end(&mut bytes)? as u64 > LARGEST_CONFIG {
-        return Err(io::Error::other("is past the limit of 64 MiB for one config file; split it"));
-    }
-    Ok(bytes)
 }

@@ -1,15 +1,12 @@
 //! However a log is packed, the findings are the same, and what cannot be read is said.
 
-use std::io::{Cursor, Write};
-use std::path::Path;
-use std::process::{Command, Stdio};
-
 use serde_json::Value;
 
-type Files<'a> = [(&'a str, &'a [u8])];
+use crate::harness::Scratch;
+use crate::samples::{Files, failures, gzip, tar, zip};
 
 struct Checked {
-    code: Option<i32>,
+    code: i32,
     report: Value,
 }
 
@@ -37,71 +34,28 @@ impl Checked {
     }
 }
 
-/// One rejected request for each of the seconds.
-fn failures(seconds: std::ops::Range<u32>) -> Vec<u8> {
-    let line = |second: u32| {
-        format!(
-            "W0409 01:56:{second:02}.000000       1 dispatcher.go:217] Failed calling webhook, failing closed \
-             check.example.com: failed calling webhook \"check.example.com\": failed to call webhook: \
-             Post \"https://check.demo.svc:443/validate?timeout=10s\": service \"check\" not found\n"
-        )
-    };
-    seconds.map(line).collect::<String>().into_bytes()
-}
-
-fn check_in(folder: &Path, arguments: &[&str], stdin: &[u8]) -> Checked {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_planelint"));
-    command.current_dir(folder).args(["check", "--format", "json", "--year", "2026"]).args(arguments);
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(stdin).unwrap();
-    let output = child.wait_with_output().unwrap();
-    let report = serde_json::from_slice(&output.stdout);
-    assert!(report.is_ok(), "{}", String::from_utf8_lossy(&output.stderr));
-    Checked { code: output.status.code(), report: report.unwrap() }
+fn check_in(folder: &Scratch, arguments: &[&str], stdin: &[u8]) -> Checked {
+    let run = folder.pipe(&[&["check", "--format", "json", "--year", "2026"], arguments].concat(), stdin);
+    Checked { code: run.code, report: run.json() }
 }
 
 fn check(files: &Files, arguments: &[&str]) -> Checked {
-    check_in(folder(files).path(), arguments, b"")
+    check_in(&folder(files), arguments, b"")
 }
 
-fn folder(files: &Files) -> tempfile::TempDir {
-    let top = tempfile::tempdir().unwrap();
+fn folder(files: &Files) -> Scratch {
+    let scratch = Scratch::new();
     for (name, bytes) in files {
-        let path = top.path().join(name);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, bytes).unwrap();
+        scratch.write(name, bytes);
     }
-    top
-}
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
-}
-
-fn tar(files: &Files) -> Vec<u8> {
-    let mut builder = tar::Builder::new(Vec::new());
-    for (name, bytes) in files {
-        let mut header = tar::Header::new_gnu();
-        header.set_size(bytes.len() as u64);
-        builder.append_data(&mut header, name, *bytes).unwrap();
-    }
-    builder.into_inner().unwrap()
-}
-
-fn zip(name: &str, bytes: &[u8]) -> Vec<u8> {
-    let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    writer.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-    writer.write_all(bytes).unwrap();
-    writer.finish().unwrap().into_inner()
+    scratch
 }
 
 #[test]
 fn every_container_gives_the_findings_of_the_plain_log() {
     let log = failures(0..3);
     let plain = check(&[("a.log", &log)], &["a.log"]);
-    assert_eq!((plain.code, plain.counts()), (Some(1), vec![3]));
+    assert_eq!((plain.code, plain.counts()), (1, vec![3]));
 
     let zstd = |bytes: &[u8]| ruzstd::encoding::compress_to_vec(bytes, ruzstd::encoding::CompressionLevel::Fastest);
     let tarred = tar(&[("x/a.log", &log)]);
@@ -117,10 +71,10 @@ fn every_container_gives_the_findings_of_the_plain_log() {
     ];
     for (bytes, path) in containers {
         let top = folder(&[("packed", &bytes)]);
-        let named = check_in(top.path(), &["packed"], b"");
+        let named = check_in(&top, &["packed"], b"");
         assert_eq!(named.report["findings"][0]["labels"][0]["path"], path);
-        for checked in [named, check_in(top.path(), &["."], b""), check_in(top.path(), &["-"], &bytes)] {
-            assert_eq!((checked.code, checked.findings()), (Some(1), plain.findings()), "{path}");
+        for checked in [named, check_in(&top, &["."], b""), check_in(&top, &["-"], &bytes)] {
+            assert_eq!((checked.code, checked.findings()), (1, plain.findings()), "{path}");
         }
     }
 }
@@ -149,7 +103,7 @@ fn the_same_log_counts_in_each_cluster() {
 fn a_cut_off_archive_yields_what_it_holds_and_says_so() {
     let archive = tar(&[("a.log", &failures(0..9))]);
     let checked = check(&[("cut.tar", &archive[..512 + failures(0..4).len()])], &["cut.tar"]);
-    assert_eq!((checked.code, checked.counts()), (Some(1), vec![4]));
+    assert_eq!((checked.code, checked.counts()), (1, vec![4]));
     assert!(checked.report.to_string().contains("is cut off"));
 }
 
@@ -160,7 +114,7 @@ fn bad_inputs_exit_2_and_leave_the_findings_of_the_others() {
     let bad: &Files = &[("deep.zip", &nested), ("stub.gz", &gzip(&log)[..10]), ("system.journal", b"LPKSHHRH\0\0")];
     for ((name, bytes), reason) in bad.iter().zip(["limit of 3", "is cut off", "journalctl --file system.journal"]) {
         let checked = check(&[(name, bytes), ("a.log", &log)], &[name, "a.log"]);
-        assert_eq!((checked.code, checked.counts()), (Some(2), vec![3]), "{name}");
+        assert_eq!((checked.code, checked.counts()), (2, vec![3]), "{name}");
         assert!(checked.list("problems")[0]["message"].as_str().unwrap().contains(reason), "{name}");
     }
 }
@@ -176,8 +130,8 @@ fn a_gitignore_does_not_hide_logs() {
 #[test]
 fn a_pipe_or_a_loop_in_a_folder_is_passed_over() {
     let top = folder(&[("a.log", &failures(0..3))]);
-    std::os::unix::fs::symlink(".", top.path().join("loop")).unwrap();
-    assert!(Command::new("mkfifo").arg(top.path().join("pipe.log")).status().unwrap().success());
-    let checked = check_in(top.path(), &[".", "**/*.log"], b"");
-    assert_eq!((checked.code, checked.paths("inputs")), (Some(1), vec!["a.log"]));
+    std::os::unix::fs::symlink(".", top.path("loop")).unwrap();
+    assert!(std::process::Command::new("mkfifo").arg(top.path("pipe.log")).status().unwrap().success());
+    let checked = check_in(&top, &[".", "**/*.log"], b"");
+    assert_eq!((checked.code, checked.paths("inputs")), (1, vec!["a.log"]));
 }

@@ -71,7 +71,7 @@ fn paths_mean_the_same_from_a_folder_below() {
     scratch.write("logs/new/b.log", log(&["write failed"]));
     for input in [".", "*/*.log"] {
         let output = scratch.command(&["check", input]).current_dir(scratch.path("logs")).output().unwrap();
-        assert!(String::from_utf8_lossy(&output.stdout).contains("No findings (1 ignored)."), "{output:?}");
+        assert!(String::from_utf8_lossy(&output.stdout).contains("No findings (1 suppressed)."), "{output:?}");
     }
 }
 

@@ -9,6 +9,8 @@ use super::{Data, SMALL_MAP, Shape, Style, Tree, scalar};
 
 const DEEPEST: u32 = 255;
 const MOST_NODES: u64 = 10_000_000;
+/// Rules read a long scalar again at each alias of it, so that counts as many nodes.
+const ALIASED_BYTES_PER_NODE: u64 = 16;
 
 pub struct Parsed {
     /// None for a document that holds only comments.
@@ -168,6 +170,9 @@ impl Builder<'_> {
         let Anchor { ids, expanded, height, used } = entry.clone();
         entry.used = true;
         self.spend(expanded)?;
+        let size = self.tree.nodes[ids.end as usize - 1].json_size;
+        let for_text = (u64::from(size) / ALIASED_BYTES_PER_NODE).saturating_sub(expanded);
+        self.spend(for_text).map_err(|_| ParseError::Limit("repeats too much text through aliases".into()))?;
         if self.open.len() as u32 + height > DEEPEST {
             return Err(too_deep());
         }

@@ -7,7 +7,7 @@ use super::{Loaded, encoding};
 use crate::finding::{Finding, Fixed, Problem, Report};
 use crate::manifest::{self, File, Set};
 use crate::rule::RuleSet;
-use crate::{engine, fix};
+use crate::{engine, fix, input};
 
 /// One fix can make room for another. A rule whose fix never removes its finding stops here.
 const MOST_ROUNDS: usize = 20;
@@ -45,7 +45,9 @@ pub fn fix_files(
         let bytes = |file: &File| encoding::encode(&file.text, member.encoding);
         let failure = failure.or_else(|| match &member.disk_path {
             _ if !fixing.write => None,
-            Some(path) => fix::replace_file(path, &bytes(before), &bytes(fixed)).err().map(|error| error.to_string()),
+            Some(path) => {
+                fix::replace_file(path, &bytes(before), &bytes(fixed)).err().map(|error| input::describe(&error))
+            }
             None => Some("only a plain file can be rewritten; see the edits with --diff".to_owned()),
         });
         let Some(reason) = failure else {

@@ -6,11 +6,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::chart::Charts;
-use super::encoding;
+use super::{Gathered, encoding};
 use crate::finding::{InputKind, Problem};
 use crate::input::{self, Member};
 use crate::manifest::{File, KUSTOMIZATION_NAMES};
-use crate::run::{Options, read_config};
+use crate::run::Options;
 
 /// How many folders up a kustomization that lists a file is looked for.
 const KUSTOMIZATION_REACH: usize = 3;
@@ -84,11 +84,13 @@ fn read(paths: &[PathBuf], options: &input::Options, problems: &mut Vec<Problem>
     let (batches, missing) = input::discover(paths, options);
     problems.extend(missing);
     for batch in batches {
+        let mut gathered = Gathered::default();
         let outcome = batch.read(options, &|_| {}, &mut |member, reader| match member.kind {
-            InputKind::Config => read_config(reader).map(|bytes| configs.push((member.clone(), bytes))),
+            InputKind::Config => gathered.read(member, reader),
             InputKind::Log => Ok(()),
         });
         problems.extend(outcome.problems);
+        configs.extend(gathered.files);
     }
     configs
 }

@@ -4,6 +4,7 @@ mod chart;
 mod encoding;
 mod example;
 mod fixing;
+mod gather;
 mod load;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ use rustc_hash::FxHashSet;
 
 pub use example::run_example;
 pub use fixing::Fixing;
+pub use gather::Gathered;
 pub use load::{Loaded, load};
 
 use crate::engine;
