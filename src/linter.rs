@@ -54,7 +54,7 @@ impl Linter {
     fn check(&self, batches: &[Batch], problems: Vec<finding::Problem>) -> Report {
         let mut report = run::lint(batches, &self.0, &run::Options::default(), &|_| {});
         report.problems.splice(0..0, problems);
-        run::refuse_empty(&mut report);
+        run::refuse_empty(&mut report, &self.0);
         engine::settle(&mut report, &self.0, Severity::Note);
         Report(report)
     }

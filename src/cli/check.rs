@@ -40,7 +40,7 @@ pub fn run(check: &Check, terminal: &Terminal) -> Result<Exit, Failure> {
         false => lint(check, &rules, &options),
     };
     if !check.skip_unrelated {
-        run::refuse_empty(&mut report);
+        run::refuse_empty(&mut report, &rules);
     }
     review.filter(&mut report);
     let mut saved =

@@ -7,7 +7,7 @@ use super::settings::Settings;
 use super::terminal::Terminal;
 use super::{Exit, Failure, rule_set};
 use crate::fact::Value;
-use crate::report::printable;
+use crate::report::{counted, printable};
 use crate::rule::RuleSet;
 use crate::rule::mistake::suggestion;
 use crate::run::facts::{Parsed, Shown, parse};
@@ -40,7 +40,7 @@ pub fn run(facts: &Facts, terminal: &Terminal) -> Result<Exit, Failure> {
         write_parsed(&parsed, &rules, &mut out)
     })?);
     let hint = if facts.all { "" } else { "; --all also prints those that gave none" };
-    writeln!(out, "{printed} facts from {read} records{hint}")?;
+    writeln!(out, "{} from {}{hint}", counted(printed, "fact"), counted(read, "record"))?;
     out.flush()?;
     terminal.problems(&problems);
     Ok(match (problems.is_empty(), read) {

@@ -23,7 +23,9 @@ pub fn write(report: &Report, context: &Context, out: &mut dyn Write) -> io::Res
         let severity = Style::Severity(finding.severity).paint(finding.severity.name(), context.color);
         write!(out, "{severity}[{}]: {}", finding.rule, printable(&finding.message))?;
         if let Some(status) = finding.status {
-            write!(out, " ({})", status.name())?;
+            // A log finding's label says what came of it, such as that requests were rejected.
+            let outcome = finding.primary().map_or("", |label| &label.message);
+            write!(out, " ({}{}{})", printable(outcome), if outcome.is_empty() { "" } else { "; " }, status.name())?;
         }
         if !entry.folded.is_empty() {
             write!(out, "; also {}", rules_of(&entry.folded).join(", "))?;

@@ -30,7 +30,7 @@ pub use escape::printable;
 pub use file::write_file;
 pub use json::Document as JsonDocument;
 pub use repository::Repository;
-pub use words::number;
+pub use words::{counted, number};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

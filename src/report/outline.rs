@@ -69,7 +69,13 @@ impl Entry<'_> {
             let elsewhere =
                 folded.primary().filter(|label| Some(&label.path) != finding.primary().map(|own| &own.path));
             let place = elsewhere.map(|label| format!(" ({}:{})", label.path, label.position.line)).unwrap_or_default();
-            add("also", format!("{}: {}{place}", folded.rule, folded.message));
+            let is_repeat = folded.rule == finding.rule && folded.message == finding.message && !place.is_empty();
+            let what = if is_repeat {
+                "the same, in another log".to_owned()
+            } else {
+                format!("{}: {}", folded.rule, folded.message)
+            };
+            add("also", what + &place);
         }
         if !rest.is_empty() {
             add("also", format!("{} more: {}", number(rest.len()), rules_of(rest).join(", ")));

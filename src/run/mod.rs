@@ -63,10 +63,11 @@ pub fn lint(batches: &[Batch], rules: &RuleSet, options: &Options, progress: &(d
 }
 
 /// A run that linted nothing must not pass for a clean one.
-pub fn refuse_empty(report: &mut Report) {
+pub fn refuse_empty(report: &mut Report, rules: &RuleSet) {
     let records =
         |kind| report.inputs.iter().filter(|input| input.kind == kind).map(|input| input.records).sum::<u64>();
-    let has_result = !report.sources.is_empty() || records(InputKind::Config) > 0;
+    let (has_logs, has_configs) = (!report.sources.is_empty(), records(InputKind::Config) > 0);
+    let has_result = rules.selected().any(|rule| if rule.timing.is_some() { has_logs } else { has_configs });
     if has_result
         || !report.problems.is_empty()
         || report.findings.iter().any(|finding| finding.severity > Severity::Note)
@@ -74,6 +75,9 @@ pub fn refuse_empty(report: &mut Report) {
         return;
     }
     let message = match records(InputKind::Log) {
+        _ if has_logs || has_configs => {
+            "nothing to lint: no selected rule is for this kind of input; check --select and --ignore"
+        }
         0 => "nothing to lint: found no log records and no Kubernetes objects",
         _ => "nothing to lint: no record lies between --since and --until; check --year and --log-timezone",
     };

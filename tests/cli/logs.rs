@@ -60,7 +60,8 @@ fn trouble_exits_2_and_says_what_to_do() {
     scratch
         .write("empty.log", "")
         .write("program", b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x03\0>\0\x01\0\0\0".repeat(50));
-    let cases: [(&[&str], &str); 9] = [
+    let cases: [(&[&str], &str); 10] = [
+        (&["api.log", "--select", "config-*"], "no selected rule is for this kind of input"),
         (&["gone.log"], "gone.log: no such file"),
         (&["program"], "binary"),
         (&["empty.log"], "nothing to lint"),
@@ -236,4 +237,27 @@ fn the_readme_shows_the_real_output() {
     let output = String::from_utf8(command.current_dir(project("")).output().unwrap().stdout).unwrap();
     let readme = std::fs::read_to_string(project("README.md")).unwrap();
     assert!(output.contains("etcd-slow-txn") && readme.contains(&output), "paste this into README.md:\n{output}");
+}
+
+#[test]
+fn a_concise_line_says_what_became_of_the_requests() {
+    let run = Scratch::new().write("a.log", missing("0301 10:00:00")).run(&["check", "--format", "concise", "a.log"]);
+    assert!(run.stdout.contains("(1 request was rejected; ongoing)"), "{}", run.stdout);
+}
+
+#[test]
+fn a_fault_that_two_logs_saw_is_told_once() {
+    let scratch = Scratch::new();
+    let run =
+        scratch.write("a.log", missing("0301 10:00:00")).write("b.log", missing("0301 10:00:01")).run(&["check", "."]);
+    assert!(run.stdout.contains("also: the same, in another log"), "{}", run.stdout);
+}
+
+#[test]
+fn a_timed_helm_warning_does_not_make_a_manifest_a_log() {
+    let rendered = "2026/04/09 10:00:00 found symbolic link in path: a\n---\napiVersion: v1\nkind: Namespace\nmetadata: {name: a}\n";
+    assert_eq!(
+        Scratch::new().pipe(&["check", "--format", "json", "-"], rendered.as_bytes()).json()["inputs"][0]["kind"],
+        "config"
+    );
 }

@@ -19,8 +19,8 @@ const DUMP_FRAME: &str = "==== START logs for container ";
 /// What `helm install --dry-run` prints above the manifests, apart from single words.
 const HELM_HEADINGS: [&str; 4] = ["LAST DEPLOYED", "TEST SUITE", "USER-SUPPLIED VALUES", "COMPUTED VALUES"];
 
-/// How Helm's warnings begin, which `2>&1` puts above the manifests.
-const HELM_WARNINGS: [&str; 2] = ["walk.go:", "coalesce.go:"];
+/// How Helm's warnings begin, after a time or without one, which `2>&1` puts above the manifests.
+const HELM_WARNINGS: [&str; 3] = ["walk.go:", "coalesce.go:", "found symbolic link"];
 
 /// How the lines of kubectl, Helm, kubeadm and Go begin that have no time.
 const UNTIMED_STARTS: [&str; 11] = [
@@ -78,10 +78,16 @@ pub fn starts_with_log_line(text: &[u8]) -> bool {
     match text {
         [b'I' | b'W' | b'E' | b'F', rest @ ..] if fits(b"0000 00:00:00", rest) => true,
         [b'A'..=b'S', _, _, b' ', _, rest @ ..] => fits(b"0 00:00:00 ", rest),
+        _ if is_helm_warning(text) => false,
         _ => [b"0000-00-00T00:00:00", b"0000-00-00 00:00:00", b"0000/00/00 00:00:00"]
             .iter()
             .any(|shape| fits(*shape, text)),
     }
+}
+
+fn is_helm_warning(line: &[u8]) -> bool {
+    let after_time = line.get("0000/00/00 00:00:00 ".len()..).unwrap_or_default();
+    HELM_WARNINGS.iter().any(|start| line.starts_with(start.as_bytes()) || after_time.starts_with(start.as_bytes()))
 }
 
 fn is_filler(line: &str) -> bool {
@@ -129,7 +135,7 @@ fn guess_yaml(preamble: &str, body: &str) -> Guess {
         if is_filler(line) || top.starts_with([' ', '\t']) || top.starts_with("{{") {
             continue;
         }
-        if HELM_WARNINGS.iter().any(|start| line.starts_with(start)) {
+        if is_helm_warning(line.as_bytes()) {
             continue;
         }
         if starts_with_log_line(line.as_bytes()) || UNTIMED_STARTS.iter().any(|start| line.starts_with(start)) {

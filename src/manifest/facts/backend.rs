@@ -16,7 +16,6 @@ kind!(ServiceCall, "service-call", "A Service that the API server is told to cal
     role: Text "`webhook`, `conversion` or `apiservice`",
     caller: Text "the webhook, CRD or APIService, in words",
     webhook: Text "the name of an admission webhook",
-    apiservice: Text "the name of an APIService",
     service: Text "the Service's name",
     found: Text "the Service, if the inputs hold it",
     elsewhere: Text "where it is not found, the namespace of another Service of that name",
@@ -143,7 +142,6 @@ pub fn service_calls<'s>(set: &'s Set<'s>, sink: &mut Sink<'s, '_>) {
             role: Field::derived(call.role),
             caller: call.caller(),
             webhook: call.webhook(),
-            apiservice: maybe((call.role == "apiservice").then_some(object.name), object.name_node()),
             service: text(reference.get("name")),
             found: maybe_mention(found),
             elsewhere: elsewhere

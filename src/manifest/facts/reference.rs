@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Sink, at, derived, list, maybe, maybe_mention, near_miss, text};
+use super::{Sink, at, list, maybe, maybe_mention, near_miss, text};
 use crate::fact::{Field, Type};
 use crate::manifest::object::Object;
 use crate::manifest::order::Installer;
@@ -13,7 +13,6 @@ use crate::manifest::yaml::Node;
 kind!(Reference, "reference", "A pod's ServiceAccount, ConfigMap or Secret, a `roleRef`, an Ingress backend or an autoscaler's target. Paths start at the name.", {
     target_kind: Text "the kind that it names",
     target: Text "the name",
-    user: Text "for a ServiceAccount, `system:serviceaccount:NAMESPACE:NAME`",
     optional: Bool "whether the pod starts without it",
     found: Text "the object, if the inputs hold it",
     generated: Bool "whether a Certificate, a Job, an operator or a kustomization in the inputs makes it",
@@ -69,11 +68,9 @@ pub fn references<'s>(set: &'s Set<'s>, sink: &mut Sink<'s, '_>) {
                     .into_iter()
                     .flat_map(|target| data(target))
                     .flat_map(Node::entries);
-                let account = from.namespace.filter(|_| kind == "ServiceAccount");
                 let fact = Reference {
                     target_kind: at(kind, node),
                     target: text(node),
-                    user: derived(account.map(|namespace| format!("system:serviceaccount:{namespace}:{name}"))),
                     optional: Field::derived(optional),
                     found: maybe_mention(found.first().copied()),
                     generated: Field::derived(is_generated),
