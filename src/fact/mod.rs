@@ -32,6 +32,17 @@ pub struct Schema {
     pub fields: &'static [(&'static str, Type, &'static str)],
 }
 
+/// What a condition tests: values, by slot.
+pub trait Row {
+    fn value(&self, slot: usize) -> Option<&Value>;
+}
+
+impl<Fields: AsRef<[Field]> + ?Sized> Row for Fields {
+    fn value(&self, slot: usize) -> Option<&Value> {
+        self.as_ref().get(slot)?.value.as_ref()
+    }
+}
+
 impl Field {
     pub fn new(value: impl Into<Value>, span: Span) -> Self {
         Self { value: Some(value.into()), span: Some(span) }

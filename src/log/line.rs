@@ -1,5 +1,6 @@
 //! From the bytes of a chunk to unwrapped lines.
 
+use std::mem::take;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -44,29 +45,38 @@ pub enum Role {
 }
 
 impl<'a> Window<'a> {
-    pub fn lines(self, emit: &mut impl FnMut(Line<'a>)) {
+    /// A line is large, so it is lent; the receiver may take what it needs out of it.
+    pub fn lines(self, emit: &mut impl FnMut(&mut Line<'a>)) {
         if self.layout.order == Order::AsWritten {
             return self.lines_as_written(emit);
         }
         let mut lines = Vec::new();
-        self.lines_as_written(&mut |line| lines.push(line));
-        put_in_order(lines).for_each(emit);
+        self.lines_as_written(&mut |line| lines.push(take(line)));
+        put_in_order(lines).for_each(|mut line| emit(&mut line));
     }
 
-    pub fn lines_as_written(self, emit: &mut impl FnMut(Line<'a>)) {
+    pub fn lines_as_written(self, emit: &mut impl FnMut(&mut Line<'a>)) {
         // The unfinished line of stderr, and of stdout.
         let mut unfinished: [Option<Line<'a>>; 2] = [None, None];
         self.raw_lines(&mut |text, wrapping, extent| {
-            let mut line = Line::new(text, wrapping, extent, self.layout.columns);
+            let mut line = Line { text, wrapping, extent, ..Line::default() };
+            line.read_header(self.layout.columns);
             let slot = &mut unfinished[usize::from(line.wrapping.is_stdout)];
             let is_partial = line.wrapping.is_partial;
-            if let Some(mut first) = slot.take() {
+            if let Some(first) = slot {
                 first.append(b"", &line);
-                line = if is_partial { first } else { Line::new(first.text, first.wrapping, first.extent, 0) };
+                if !is_partial {
+                    first.read_header(0);
+                    emit(first);
+                    *slot = None;
+                }
+            } else if is_partial {
+                *slot = Some(line);
+            } else {
+                emit(&mut line);
             }
-            if is_partial { *slot = Some(line) } else { emit(line) }
         });
-        unfinished.into_iter().flatten().for_each(emit);
+        unfinished.iter_mut().flatten().for_each(emit);
     }
 
     fn raw_lines(self, emit: &mut impl FnMut(Text<'a>, Wrapping, Range<usize>)) {
@@ -108,13 +118,23 @@ impl<'a> Window<'a> {
 }
 
 impl<'a> Line<'a> {
-    pub fn new(mut text: Text<'a>, mut wrapping: Wrapping, extent: Range<usize>, columns: usize) -> Self {
-        let (header, role) = match wrapper::unwrap(&mut text, &mut wrapping, columns) {
+    /// Strips the wrappers, and reads what they leave.
+    #[inline(always)]
+    pub fn read_header(&mut self, columns: usize) {
+        // Most lines are bare klog, and this spares their header a copy out of each function below.
+        match klog::header(&self.text, 0) {
+            Some(header) => (self.header, self.role) = (header, Role::Starts),
+            None => self.read_wrapped_header(columns),
+        }
+    }
+
+    #[inline(never)]
+    fn read_wrapped_header(&mut self, columns: usize) {
+        (self.header, self.role) = match wrapper::unwrap(&mut self.text, &mut self.wrapping, columns) {
             // An indented line of a multi-line value may quote a record.
-            Some(header) if !text.starts_with(b"\t") => (header, Role::Starts),
-            _ => bare(&mut text, wrapping.is_entry),
+            Some(header) if !self.text.starts_with(b"\t") => (header, Role::Starts),
+            _ => bare(&mut self.text, self.wrapping.is_entry),
         };
-        Self { text, header, wrapping, role, extent }
     }
 
     pub fn append(&mut self, separator: &[u8], next: &Line) {
@@ -208,7 +228,8 @@ fn put_in_order(lines: Vec<Line>) -> impl Iterator<Item = Line> {
 
 /// Whether a physical line is plainly not the rest of the one above.
 pub fn starts_anew(line: &[u8]) -> bool {
-    let line = Line::new(Text::borrowed(line, 0..line.len()), Wrapping::default(), 0..0, 0);
+    let mut line = Line { text: Text::borrowed(line, 0..line.len()), ..Line::default() };
+    line.read_header(0);
     line.role == Role::Starts && line.header.start == 0
         || line.wrapping.stamp.is_some()
         || line.text.is_empty()

@@ -1,5 +1,6 @@
 //! From a span in a chunk to a label in the file as given.
 
+use super::text::Origins;
 use crate::fact::Span;
 use crate::finding::{Excerpt, Label, Position};
 
@@ -20,8 +21,9 @@ pub struct Cursor {
 pub struct Extent(Cursor);
 
 /// What a label needs to know of its record.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Whereabouts {
+    pub origins: Origins,
     /// The record's level and time.
     pub lead: Span,
     /// A part of the record that must never be shown, such as the body of an audited request.
@@ -62,7 +64,9 @@ impl<'a> Locator<'a> {
         Self { bytes, path, is_utf16, start, last: (0, start) }
     }
 
-    pub fn label(&mut self, span: Span, record: Whereabouts) -> Label {
+    /// `span` is in the record's own text.
+    pub fn label(&mut self, span: Span, record: &Whereabouts) -> Label {
+        let span = record.origins.span(span.start as usize..span.end as usize);
         let start = (span.start as usize).min(self.bytes.len().saturating_sub(1));
         let (from, to) = match record.private {
             Some(private) if start < private.start as usize => (0, private.start as usize),
@@ -131,7 +135,7 @@ mod tests {
         let mut locator = Locator::new(text.as_bytes(), "a.log", Cursor::default(), false);
         for (word, line, column) in [("three", 3, 1), ("one", 1, 3), ("two", 2, 3), ("π", 2, 1)] {
             let start = text.find(word).unwrap() as u32;
-            let position = locator.label(Span { file: 0, start, end: start + 2 }, Whereabouts::default()).position;
+            let position = locator.label(Span { file: 0, start, end: start + 2 }, &Whereabouts::default()).position;
             assert_eq!((position.line, position.column, position.byte_start), (line, column, start.into()), "{word}");
         }
     }

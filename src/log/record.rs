@@ -1,5 +1,6 @@
 //! From lines to records: one log entry with its continuation lines.
 
+use std::mem::take;
 use std::ops::Range;
 
 use super::format::{Format, Header, Level, audit, trace};
@@ -40,12 +41,12 @@ impl<'a> Window<'a> {
     pub fn records(self, emit: &mut impl FnMut(Item<'_, 'a>)) {
         let mut open: Vec<Record<'a>> = Vec::new();
         let mut number = 0;
-        self.lines(&mut |mut line| {
+        self.lines(&mut |line| {
             number += 1;
-            let frame = frame(&mut line);
+            let frame = if line.text.ends_with(b" ====") { frame(line) } else { None };
             let own = open.iter().position(|record| record.wrapping.stream == line.wrapping.stream);
             match own.map(|index| &mut open[index]) {
-                Some(record) if record.takes(&line) => record.add(line, number),
+                Some(record) if line.role != Role::Starts && record.takes(line) => record.add(line, number),
                 _ if line.text.trim_ascii().is_empty() => {}
                 Some(record) => {
                     emit(Item::Record(record));
@@ -69,6 +70,7 @@ impl<'a> Window<'a> {
 }
 
 /// Takes a frame marker off the line. The closing one may follow an unfinished line.
+#[cold]
 fn frame(line: &mut Line) -> Option<Option<String>> {
     let inside = line.text.strip_suffix(b" ====")?;
     let (kept, name) = match inside.strip_prefix(b"==== START logs for container ") {
@@ -78,14 +80,15 @@ fn frame(line: &mut Line) -> Option<Option<String>> {
         }
         None => (memchr::memmem::rfind(inside, b"==== END logs for container ")?, None),
     };
-    let mut text = std::mem::take(&mut line.text);
-    text.keep(0..kept);
-    *line = Line::new(text, std::mem::take(&mut line.wrapping), line.extent.clone(), 0);
+    line.text.keep(0..kept);
+    line.read_header(0);
     Some(name)
 }
 
 impl<'a> Record<'a> {
-    fn new(Line { text, header, wrapping, role, extent }: Line<'a>, number: usize) -> Self {
+    #[inline(always)]
+    fn new(line: &mut Line<'a>, number: usize) -> Self {
+        let Line { text, header, wrapping, role, extent } = take(line);
         Self { text, header, wrapping, extent, first_role: role, lines: 1, latest: number }
     }
 
@@ -118,7 +121,7 @@ impl<'a> Record<'a> {
         is_value && key > 0 && indent(&line.text) > key
     }
 
-    fn add(&mut self, line: Line, number: usize) {
+    fn add(&mut self, line: &Line, number: usize) {
         // Bare text is most often a sentence that was wrapped, and a needle may span the break.
         let is_prose = line.role == Role::Either || self.header.format == Format::Plain && !self.is_trace();
         self.text.push(if is_prose { b" " } else { b"\n" });
@@ -143,6 +146,7 @@ impl<'a> Record<'a> {
         name.split(|byte| *byte == b':').next().unwrap_or_default()
     }
 
+    #[inline]
     pub fn stamp(&self) -> Option<Stamp> {
         match (self.header.stamp, self.wrapping.stamp) {
             (Some(own), Some(outer @ (Stamp::Wall { .. } | Stamp::Instant { .. }))) => Some(own.completed_by(outer)),
@@ -157,18 +161,19 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// Its spans are in the record's own text; `in_chunk` translates them.
+    /// Its spans are in the record's own text, which `whereabouts` places in the chunk.
     pub fn message(&self) -> Message {
         self.header.message(&Text::borrowed(&self.text, 0..self.text.len()))
     }
 
-    pub fn in_chunk(&self, span: Span) -> Span {
-        self.text.span(span.start as usize..span.end as usize)
+    pub fn whole(&self) -> Span {
+        Span { file: 0, start: 0, end: self.text.len() as u32 }
     }
 
     pub fn whereabouts(&self) -> Whereabouts {
         let private = (self.header.format == Format::Audit).then(|| audit::bodies(&self.text, self.header.start));
         Whereabouts {
+            origins: self.text.origins().clone(),
             lead: self.text.span(self.header.lead.clone()),
             private: private.flatten().map(|range| self.text.span(range)),
         }

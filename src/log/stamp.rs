@@ -78,11 +78,14 @@ pub fn latest_day(month: i8, day: i8, limit: Micros) -> Micros {
 
 #[inline]
 pub fn number(bytes: &[u8], at: usize, digits: usize) -> Option<i64> {
-    let mut digits = bytes.get(at..at + digits)?.iter();
-    digits.try_fold(0, |sum, digit| digit.is_ascii_digit().then(|| sum * 10 + i64::from(digit - b'0')))
+    // One test at the end costs less than a branch for each digit.
+    let digits = bytes.get(at..at + digits)?.iter().map(|digit| digit.wrapping_sub(b'0'));
+    let (sum, largest) = digits.fold((0, 0), |(sum, largest), digit| (sum * 10 + i64::from(digit), digit.max(largest)));
+    (largest < 10).then_some(sum)
 }
 
 /// `01:56:12`, with any fraction. Gives the time of day, and where it ends.
+#[inline]
 pub fn clock(bytes: &[u8], at: usize) -> Option<(Micros, usize)> {
     let [hour @ .., b':', _, _, b':', _, _] = bytes.get(at..)?.first_chunk::<8>()? else { return None };
     let (hour, minute, second) = (number(hour, 0, 2)?, number(bytes, at + 3, 2)?, number(bytes, at + 6, 2)?);
@@ -91,6 +94,7 @@ pub fn clock(bytes: &[u8], at: usize) -> Option<(Micros, usize)> {
         .then_some((((hour * 60 + minute) * 60 + second) * SECOND + fraction, end))
 }
 
+#[inline]
 fn fraction(bytes: &[u8], at: usize) -> (Micros, usize) {
     const SCALES: [Micros; 6] = [100_000, 10_000, 1000, 100, 10, 1];
     let [b'.' | b',', digits @ ..] = bytes.get(at..).unwrap_or_default() else { return (0, at) };

@@ -9,9 +9,15 @@ use crate::fact::Span;
 #[derive(Clone, Debug, Default)]
 pub struct Text<'a> {
     bytes: Cow<'a, [u8]>,
+    origins: Origins,
+}
+
+/// Where in the chunk each byte of a text came from.
+#[derive(Clone, Debug, Default)]
+pub struct Origins {
     /// The chunk offset of the first byte.
     start: u32,
-    /// Each later place where the text jumps in the chunk: an offset in `bytes`, and its chunk offset.
+    /// Each later place where the text jumps in the chunk: an offset in the text, and its chunk offset.
     jumps: Vec<(u32, u32)>,
 }
 
@@ -28,21 +34,21 @@ pub enum Unquoting {
 
 impl<'a> Text<'a> {
     pub fn borrowed(chunk: &'a [u8], range: Range<usize>) -> Self {
-        Self { start: range.start as u32, bytes: Cow::Borrowed(&chunk[range]), jumps: Vec::new() }
+        Self { origins: Origins { start: range.start as u32, jumps: Vec::new() }, bytes: Cow::Borrowed(&chunk[range]) }
     }
 
     pub fn with_capacity(capacity: usize) -> Self {
-        Self { bytes: Cow::Owned(Vec::with_capacity(capacity)), start: 0, jumps: Vec::new() }
+        Self { bytes: Cow::Owned(Vec::with_capacity(capacity)), origins: Origins::default() }
     }
 
     /// Drops everything outside `range`.
     pub fn keep(&mut self, range: Range<usize>) {
         if let Cow::Borrowed(bytes) = self.bytes {
-            self.start += range.start as u32;
+            self.origins.start += range.start as u32;
             self.bytes = Cow::Borrowed(&bytes[range]);
         } else if range.start == 0 {
             self.bytes.to_mut().truncate(range.end);
-            self.jumps.retain(|jump| (jump.0 as usize) < range.end);
+            self.origins.jumps.retain(|jump| (jump.0 as usize) < range.end);
         } else {
             let mut kept = Self::with_capacity(range.len());
             kept.copy(self, range);
@@ -55,38 +61,26 @@ impl<'a> Text<'a> {
     }
 
     pub fn span(&self, range: Range<usize>) -> Span {
-        let start = self.origin(range.start);
-        let end = if range.is_empty() { start } else { self.origin(range.end - 1) + 1 };
-        // Decoding can reorder the parts of a record.
-        Span { file: 0, start, end: if end < start { start + 1 } else { end } }
+        self.origins.span(range)
     }
 
-    fn origin(&self, at: usize) -> u32 {
-        if self.jumps.is_empty() {
-            return self.start + at as u32;
-        }
-        let (from, origin) = self.jump(self.jumps.partition_point(|jump| jump.0 as usize <= at));
-        origin + (at as u32 - from)
-    }
-
-    /// The start of the run that follows `passed` jumps.
-    fn jump(&self, passed: usize) -> (u32, u32) {
-        passed.checked_sub(1).map_or((0, self.start), |index| self.jumps[index])
+    pub fn origins(&self) -> &Origins {
+        &self.origins
     }
 
     fn push_at(&mut self, bytes: &[u8], origin: u32) {
-        let (from, last) = self.jump(self.jumps.len());
+        let (from, last) = self.origins.jump(self.origins.jumps.len());
         if self.is_empty() {
-            self.start = origin;
+            self.origins.start = origin;
         } else if last + (self.len() as u32 - from) != origin && !bytes.is_empty() {
-            self.jumps.push((self.len() as u32, origin));
+            self.origins.jumps.push((self.len() as u32, origin));
         }
         self.bytes.to_mut().extend_from_slice(bytes);
     }
 
     /// Appends bytes that stand for what `source` has at `at`.
     pub fn replace(&mut self, source: &Text, at: usize, bytes: &[u8]) {
-        self.push_at(bytes, source.origin(at));
+        self.push_at(bytes, source.origins.of(at));
     }
 
     /// Appends bytes that are not in the input, such as a separator.
@@ -95,11 +89,11 @@ impl<'a> Text<'a> {
     }
 
     pub fn copy(&mut self, source: &Text, range: Range<usize>) {
-        let mut passed = source.jumps.partition_point(|jump| jump.0 as usize <= range.start);
+        let mut passed = source.origins.jumps.partition_point(|jump| jump.0 as usize <= range.start);
         let mut at = range.start;
         while at < range.end {
-            let (from, origin) = source.jump(passed);
-            let end = source.jumps.get(passed).map_or(range.end, |next| range.end.min(next.0 as usize));
+            let (from, origin) = source.origins.jump(passed);
+            let end = source.origins.jumps.get(passed).map_or(range.end, |next| range.end.min(next.0 as usize));
             self.push_at(&source[at..end], origin + (at as u32 - from));
             (at, passed) = (end, passed + 1);
         }
@@ -125,6 +119,28 @@ impl<'a> Text<'a> {
             self.replace(source, at - decoded.len().clamp(1, length), decoded);
         }
         self.copy(source, at..range.end);
+    }
+}
+
+impl Origins {
+    pub fn span(&self, range: Range<usize>) -> Span {
+        let start = self.of(range.start);
+        let end = if range.is_empty() { start } else { self.of(range.end - 1) + 1 };
+        // Decoding can reorder the parts of a record.
+        Span { file: 0, start, end: if end < start { start + 1 } else { end } }
+    }
+
+    fn of(&self, at: usize) -> u32 {
+        if self.jumps.is_empty() {
+            return self.start + at as u32;
+        }
+        let (from, origin) = self.jump(self.jumps.partition_point(|jump| jump.0 as usize <= at));
+        origin + (at as u32 - from)
+    }
+
+    /// The start of the run that follows `passed` jumps.
+    fn jump(&self, passed: usize) -> (u32, u32) {
+        passed.checked_sub(1).map_or((0, self.start), |index| self.jumps[index])
     }
 }
 

@@ -10,7 +10,7 @@ use super::node::{self, Node};
 use super::regex::{Checking, LazyRegex};
 use super::scope::{Scope, Slot};
 use super::syntax::At;
-use crate::fact::{Field, Type, Value};
+use crate::fact::{Row, Type, Value};
 
 const OPERATORS: [&str; 9] =
     ["equals", "contains", "matches", "present", "over", "under", "at-least", "at-most", "not"];
@@ -55,13 +55,13 @@ impl Condition {
         node.map_or(Ok(Self::ALWAYS), |node| Self::compile(node, scope, checking))
     }
 
-    pub fn holds(&self, fields: &[Field]) -> bool {
+    pub fn holds(&self, fields: &(impl Row + ?Sized)) -> bool {
         match self {
             Self::All(parts) => parts.iter().all(|part| part.holds(fields)),
             Self::Any(parts) => parts.iter().any(|part| part.holds(fields)),
             Self::Not(inner) => !inner.holds(fields),
-            Self::Present(slot) => value(fields, *slot).is_some_and(|value| items(value).next().is_some()),
-            Self::Test(slot, test) => match value(fields, *slot) {
+            Self::Present(slot) => fields.value(*slot).is_some_and(|value| items(value).next().is_some()),
+            Self::Test(slot, test) => match fields.value(*slot) {
                 None => false,
                 Some(list @ Value::List(_)) => items(list).any(|item| test.holds(item, fields)),
                 Some(single) => test.holds(single, fields),
@@ -108,7 +108,7 @@ impl Condition {
 }
 
 impl Test {
-    fn holds(&self, own: &Value, fields: &[Field]) -> bool {
+    fn holds(&self, own: &Value, fields: &(impl Row + ?Sized)) -> bool {
         match self {
             Self::Compare(orderings, operand) => {
                 operand.any(fields, |other| own.compare(other).is_some_and(|ordering| orderings.contains(&ordering)))
@@ -125,19 +125,15 @@ impl Test {
 }
 
 impl Operand {
-    fn any(&self, fields: &[Field], test: impl Fn(&Value) -> bool) -> bool {
+    fn any(&self, fields: &(impl Row + ?Sized), test: impl Fn(&Value) -> bool) -> bool {
         match self {
             Self::Constant(constant) => items(constant).any(test),
-            Self::Field(slot) => value(fields, *slot).is_some_and(|other| items(other).any(test)),
+            Self::Field(slot) => fields.value(*slot).is_some_and(|other| items(other).any(test)),
             Self::Scaled(slot, factor) => {
-                value(fields, *slot).and_then(Value::magnitude).is_some_and(|size| test(&Value::Number(size * factor)))
+                fields.value(*slot).and_then(Value::magnitude).is_some_and(|size| test(&Value::Number(size * factor)))
             }
         }
     }
-}
-
-fn value(fields: &[Field], slot: Slot) -> Option<&Value> {
-    fields.get(slot)?.value.as_ref()
 }
 
 fn items(value: &Value) -> impl Iterator<Item = &Value> {

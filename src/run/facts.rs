@@ -98,7 +98,7 @@ fn parse_log(
             let noise = matcher.noise(record, &message).filter(|_| record.level() >= Some(Level::Warning));
             *shown = show(Parsed {
                 path: &member.path,
-                position: locator.label(record.text.span(0..record.text.len()), record.whereabouts()).position,
+                position: locator.label(record.whole(), &record.whereabouts()).position,
                 text: String::from_utf8_lossy(&message.text).into_owned(),
                 noise: noise.map(|noise| noise.why.as_str()),
                 facts: matcher

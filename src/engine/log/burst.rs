@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::evidence::{self, Evidence};
+use super::evidence::Evidence;
 use crate::rule::Burst;
 
 /// The most matches held while a window waits for enough different values.
@@ -35,7 +35,7 @@ impl Window {
                 self.values.remove(&value);
             }
         }
-        let value = evidence::key(burst.distinct.iter().map(|slot| &evidence.fact.fields[*slot]));
+        let value = evidence.key(burst.distinct);
         *self.values.entry(value).or_default() += 1;
         self.matches.push_back((evidence, value));
 

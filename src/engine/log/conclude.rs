@@ -139,7 +139,7 @@ impl Subject<'_> {
         let track = self.track;
         let field = |value: Option<Value>| Field { value, span: None };
         let time = |time: Option<Micros>| field(time.map(|time| time_of_day(time).into()));
-        let mut row = shown.fact.fields.clone();
+        let mut row: Vec<_> = shown.fields().collect();
         row.extend([
             Field::derived(track.tally().count as f64),
             Field::derived((track.episodes.len() + track.merged_episodes).max(1)),
@@ -160,7 +160,7 @@ impl Subject<'_> {
             let anchor = if related.recovers { &track.latest } else { &track.first };
             if let (Some(found), Some(anchor)) = (found, anchor) {
                 let delay = found.time.zip(anchor.time).map(|(found, anchor)| Value::Duration((found - anchor).abs()));
-                row.extend([Field::derived(true), field(delay)].into_iter().chain(found.fact.fields.iter().cloned()));
+                row.extend([Field::derived(true), field(delay)].into_iter().chain(found.fields()));
             }
             row.resize(related.slots.end, Field::default());
         }

@@ -1,23 +1,28 @@
 //! A fact that outlives its chunk.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::extract::Fact;
-use crate::fact::{Field, Micros, Value};
+use super::matcher::Meaning;
+use crate::fact::{Field, Micros, Row, Value};
 use crate::finding::Label;
 use crate::log::{Locator, Whereabouts};
-use crate::rule::Slot;
+use crate::rule::{COMPONENT, Slot, UPTIME};
 
 #[derive(Debug)]
 pub(super) struct Evidence {
-    pub fact: Fact,
+    /// Shared by every repeat of the record, with the place of this fact in it.
+    pub meaning: (Arc<Meaning>, usize),
+    /// The two fields that only the reducer knows.
+    pub component: Option<Value>,
+    pub uptime: Option<Value>,
     pub time: Option<Micros>,
     pub fingerprint: u64,
     pub whereabouts: Whereabouts,
     /// Filled at the end of the chunk, and only if something still holds the evidence by then.
-    pub labels: OnceLock<Labels>,
+    pub labels: OnceLock<Box<Labels>>,
 }
 
 #[derive(Debug)]
@@ -27,11 +32,22 @@ pub(super) struct Labels {
 }
 
 impl Evidence {
+    pub fn fact(&self) -> &Fact {
+        let (meaning, index) = &self.meaning;
+        &meaning.facts[*index].0
+    }
+
+    /// A copy of every value, without spans.
+    pub fn fields(&self) -> impl Iterator<Item = Field> {
+        (0..self.fact().fields.len()).map(|slot| Field { value: self.value(slot).cloned(), span: None })
+    }
+
     pub fn pin(&self, slots: &[Slot], locator: &mut Locator) {
         self.labels.get_or_init(|| {
-            let whole = locator.label(self.fact.span, self.whereabouts);
-            let spans = slots.iter().filter_map(|slot| Some((*slot, self.fact.fields[*slot].span?)));
-            Labels { whole, fields: spans.map(|(slot, span)| (slot, locator.label(span, self.whereabouts))).collect() }
+            let whole = locator.label(self.fact().span, &self.whereabouts);
+            let spans = slots.iter().filter_map(|slot| Some((*slot, self.fact().fields[*slot].span?)));
+            let fields = spans.map(|(slot, span)| (slot, locator.label(span, &self.whereabouts))).collect();
+            Box::new(Labels { whole, fields })
         });
     }
 
@@ -50,17 +66,26 @@ impl Evidence {
     }
 
     /// Stands for the values of these fields, if all of them have one.
-    pub fn key(&self, slots: &[Slot]) -> Option<u64> {
-        let fields = || slots.iter().map(|slot| &self.fact.fields[*slot]);
-        fields().all(|field| field.value.is_some()).then(|| key(fields()))
+    pub fn full_key(&self, slots: &[Slot]) -> Option<u64> {
+        slots.iter().all(|slot| self.value(*slot).is_some()).then(|| self.key(slots.iter().copied()))
+    }
+
+    /// Stands for the values of these fields. Sixty-four bits make a collision too rare to matter.
+    pub fn key(&self, slots: impl IntoIterator<Item = Slot>) -> u64 {
+        slots.into_iter().fold(0, |seed, slot| match self.value(slot) {
+            Some(Value::Text(text)) => xxh3_64_with_seed(text.as_bytes(), seed),
+            Some(other) => xxh3_64_with_seed(other.to_argument().as_bytes(), seed),
+            None => seed.wrapping_add(1),
+        })
     }
 }
 
-/// Stands for the values of some fields. Sixty-four bits make a collision too rare to matter.
-pub(super) fn key<'a>(fields: impl Iterator<Item = &'a Field>) -> u64 {
-    fields.fold(0, |seed, field| match &field.value {
-        Some(Value::Text(text)) => xxh3_64_with_seed(text.as_bytes(), seed),
-        Some(other) => xxh3_64_with_seed(other.to_argument().as_bytes(), seed),
-        None => seed.wrapping_add(1),
-    })
+impl Row for Evidence {
+    fn value(&self, slot: Slot) -> Option<&Value> {
+        match slot {
+            COMPONENT => self.fact().fields.value(slot).or(self.component.as_ref()),
+            UPTIME => self.uptime.as_ref(),
+            _ => self.fact().fields.value(slot),
+        }
+    }
 }

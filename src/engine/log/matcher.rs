@@ -1,5 +1,7 @@
 //! A worker's job: from a chunk to what the reducer needs of it.
 
+use std::sync::Arc;
+
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
@@ -15,24 +17,25 @@ use crate::rule::{Noise, Role};
 pub struct Digest {
     pub(super) streams: Vec<CompactString>,
     pub(super) entries: Vec<Entry>,
+    /// One for each entry that has one.
+    pub(super) readings: Vec<Reading>,
 }
 
 pub(super) enum Entry {
-    Record { stream: u32, length: u32, stamp: Option<Stamp>, lifted: Lifted, reading: Option<Box<Reading>> },
+    Record { stream: u32, length: u32, stamp: Option<Stamp>, lifted: Lifted, has_reading: bool },
     Frame(Option<String>),
 }
 
 /// A record that says more than that time has passed.
 pub(super) struct Reading {
-    /// With spans in the chunk.
-    pub meaning: Meaning,
+    pub meaning: Arc<Meaning>,
     pub whereabouts: Whereabouts,
     /// Tells a copy of the record in another file.
     pub fingerprint: u64,
 }
 
-/// What a record says, whenever and wherever it was written.
-#[derive(Clone, Default)]
+/// What a record says, whenever and wherever it was written. The spans are in its own text.
+#[derive(Debug)]
 pub(super) struct Meaning {
     /// Each with the rules that it matches, or may match once the source is known.
     pub facts: Vec<(Fact, Vec<usize>)>,
@@ -50,7 +53,7 @@ pub struct Matcher<'p> {
 impl Digest {
     /// How many of its records say more than that time has passed.
     pub fn readings(&self) -> usize {
-        self.entries.iter().filter(|entry| matches!(entry, Entry::Record { reading: Some(_), .. })).count()
+        self.readings.len()
     }
 }
 
@@ -60,7 +63,7 @@ impl<'p> Matcher<'p> {
     }
 
     pub fn digest(&mut self, chunk: &Chunk) -> Digest {
-        let mut digest = Digest { streams: Vec::new(), entries: Vec::with_capacity(chunk.bytes().len() / 128) };
+        let mut digest = Digest { entries: Vec::with_capacity(chunk.bytes().len() / 128), ..Digest::default() };
         let mut numbers = FxHashMap::<CompactString, u32>::default();
         let mut stream = 0;
         chunk.records(|item| {
@@ -75,14 +78,18 @@ impl<'p> Matcher<'p> {
                     digest.streams.len() as u32 - 1
                 });
             }
-            let (lifted, reading) = self.read(record);
+            let (lifted, meaning) = self.read(record);
             digest.entries.push(Entry::Record {
                 stream,
                 length: record.text.len() as u32,
                 stamp: record.stamp(),
                 lifted,
-                reading,
+                has_reading: meaning.is_some(),
             });
+            if let Some(meaning) = meaning {
+                let fingerprint = xxhash_rust::xxh3::xxh3_64(&record.text);
+                digest.readings.push(Reading { meaning, whereabouts: record.whereabouts(), fingerprint });
+            }
         });
         digest
     }
@@ -123,37 +130,32 @@ impl<'p> Matcher<'p> {
         extractor
     }
 
-    fn read(&mut self, record: &Record) -> (Lifted, Option<Box<Reading>>) {
+    /// The blind spots that the record lifts, and what it means.
+    fn read(&mut self, record: &Record) -> (Lifted, Option<Arc<Meaning>>) {
+        if record.is_routine_request(self.plan.request_floor) {
+            return (self.plan.uses[REQUEST].lifts, None);
+        }
         let latency = record.request_latency();
-        let lifted = latency.map_or(0, |_| self.plan.uses[REQUEST].lifts);
         let is_slow = latency.is_some_and(|latency| latency >= self.plan.request_floor);
-        let key = if latency.is_some() { None } else { Memo::key(record) };
-        let mut meaning = key.and_then(|key| self.memo.get(key)).unwrap_or_else(|| {
-            let meaning = self.interpret(record, is_slow);
-            key.into_iter().for_each(|key| self.memo.insert(key, &meaning));
-            meaning
-        });
-        let lifted = lifted | meaning.lifted;
-        if meaning.facts.is_empty() && meaning.residue.is_none() {
-            return (lifted, None);
-        }
-        for (fact, _) in &mut meaning.facts {
-            let spans = fact.fields.iter_mut().filter_map(|field| field.span.as_mut());
-            spans.chain([&mut fact.span]).for_each(|span| *span = record.in_chunk(*span));
-        }
-        if let Some(Residue::Unexplained { span, .. }) = &mut meaning.residue {
-            *span = record.in_chunk(*span);
-        }
-        let fingerprint = xxhash_rust::xxh3::xxh3_64(&record.text);
-        (lifted, Some(Box::new(Reading { meaning, whereabouts: record.whereabouts(), fingerprint })))
+        let meaning = match latency.map_or_else(|| Memo::key(record), |_| None) {
+            None => self.interpret(record, is_slow),
+            Some(key) => self.memo.get(key).unwrap_or_else(|| {
+                let meaning = self.interpret(record, is_slow);
+                self.memo.insert(key, meaning.clone());
+                meaning
+            }),
+        };
+        let lifted =
+            latency.map_or(0, |_| self.plan.uses[REQUEST].lifts) | meaning.as_ref().map_or(0, |own| own.lifted);
+        (lifted, meaning.filter(|meaning| !meaning.facts.is_empty() || meaning.residue.is_some()))
     }
 
-    /// The spans are in the record's own text.
-    fn interpret(&mut self, record: &Record, is_slow: bool) -> Meaning {
+    #[inline(never)]
+    fn interpret(&mut self, record: &Record, is_slow: bool) -> Option<Arc<Meaning>> {
         self.choose_patterns(record);
         let trouble = record.level().filter(|level| *level >= Level::Warning);
         if self.candidates.is_empty() && trouble.is_none() && !is_slow && !record.is_trace() {
-            return Meaning::default();
+            return None;
         }
         let message = record.message();
         let (mut is_explained, mut lifted) = (false, 0);
@@ -178,6 +180,6 @@ impl<'p> Matcher<'p> {
             Some(_) => Residue::Harmless,
             None => residue::unexplained(record, &message, level),
         });
-        Meaning { facts, residue, lifted }
+        Some(Arc::new(Meaning { facts, residue, lifted }))
     }
 }

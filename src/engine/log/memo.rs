@@ -3,6 +3,8 @@
 //! A fault repeats one message thousands of times, and hashing a record costs a small part of
 //! decoding and searching it.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 
@@ -12,8 +14,9 @@ use crate::log::Record;
 const MOST_REMEMBERED: usize = 2048;
 const LONGEST_REMEMBERED: usize = 2048;
 
+/// A record that means nothing is remembered as `None`.
 #[derive(Default)]
-pub(super) struct Memo(FxHashMap<u128, Meaning>);
+pub(super) struct Memo(FxHashMap<u128, Option<Arc<Meaning>>>);
 
 impl Memo {
     /// Stands for everything in a record but its time. Long records and traces are seldom repeated.
@@ -26,14 +29,14 @@ impl Memo {
             .then(|| xxh3_128_with_seed(after, xxh3_64_with_seed(before, seed)))
     }
 
-    pub fn get(&self, key: u128) -> Option<Meaning> {
+    pub fn get(&self, key: u128) -> Option<Option<Arc<Meaning>>> {
         self.0.get(&key).cloned()
     }
 
-    pub fn insert(&mut self, key: u128, meaning: &Meaning) {
+    pub fn insert(&mut self, key: u128, meaning: Option<Arc<Meaning>>) {
         if self.0.len() >= MOST_REMEMBERED {
             self.0.clear();
         }
-        self.0.insert(key, meaning.clone());
+        self.0.insert(key, meaning);
     }
 }

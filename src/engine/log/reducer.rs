@@ -54,9 +54,12 @@ impl<'p> Reducer<'p> {
     pub fn feed(&mut self, origin: &Origin, digest: Digest, locator: &mut Locator) -> u64 {
         let mut numbers = vec![None; digest.streams.len()];
         let (mut records, mut fresh) = (0, Vec::new());
+        let mut readings = digest.readings.into_iter();
         for entry in digest.entries {
             let (stream, length, stamp, lifted, reading) = match entry {
-                Entry::Record { stream, length, stamp, lifted, reading } => (stream, length, stamp, lifted, reading),
+                Entry::Record { stream, length, stamp, lifted, has_reading } => {
+                    (stream, length, stamp, lifted, if has_reading { readings.next() } else { None })
+                }
                 Entry::Frame(name) => {
                     self.frame = name;
                     numbers.fill(None);
@@ -81,14 +84,14 @@ impl<'p> Reducer<'p> {
                 reading.as_ref().map_or(time_of_day ^ u64::from(length) << 40, |reading| reading.fingerprint),
             );
             if let Some(reading) = reading {
-                source.read(*reading, self.plan, locator, &mut fresh);
+                source.read(reading, self.plan, locator, &mut fresh);
             }
         }
         if origin.is_last {
             self.sources.iter_mut().flat_map(|source| source.watches.values_mut()).for_each(Watch::forget_earlier);
         }
         for evidence in fresh.iter().filter(|evidence| Arc::strong_count(evidence) > 1) {
-            evidence.pin(&self.plan.uses[evidence.fact.kind].labelled, locator);
+            evidence.pin(&self.plan.uses[evidence.fact().kind].labelled, locator);
         }
         records
     }

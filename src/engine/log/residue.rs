@@ -6,7 +6,7 @@ use crate::log::{Level, Message, Record};
 const LONGEST_TEMPLATE: usize = 160;
 const VARIABLE: &str = "<*>";
 
-#[derive(Clone)]
+#[derive(Debug)]
 pub(super) enum Residue {
     Harmless,
     Unexplained { template: String, level: Level, span: Span },
@@ -14,7 +14,7 @@ pub(super) enum Residue {
 
 pub(super) fn unexplained(record: &Record, message: &Message, level: Level) -> Residue {
     let (text, span) = match message.headline() {
-        [] => (&*message.text, Span { file: 0, start: 0, end: record.text.len() as u32 }),
+        [] => (&*message.text, record.whole()),
         headline => (headline, message.text.span(0..headline.len())),
     };
     Residue::Unexplained { template: template(&text[..text.len().min(8 * LONGEST_TEMPLATE)]), level, span }

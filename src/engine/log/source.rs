@@ -7,14 +7,14 @@ use rustc_hash::FxHashMap;
 
 use super::evidence::Evidence;
 use super::extract::Fact;
-use super::matcher::{Meaning, Reading};
+use super::matcher::Reading;
 use super::plan::{Lifted, Plan};
 use super::residue::Residue;
 use super::watch::Watch;
 use crate::fact::{Micros, Value};
 use crate::finding::{self, Unexplained};
 use crate::log::{Clock, Level, Locator};
-use crate::rule::{COMPONENT, Role, UPTIME};
+use crate::rule::{COMPONENT, Role};
 
 /// Further templates of one source are counted as one.
 const MOST_TEMPLATES: usize = 1000;
@@ -66,22 +66,27 @@ impl<'r> Source<'r> {
 
     /// Evidence that is made goes on `fresh`, to be pinned before the chunk is gone.
     pub fn read(&mut self, reading: Reading, plan: &Plan<'r>, locator: &mut Locator, fresh: &mut Vec<Arc<Evidence>>) {
-        let Reading { meaning: Meaning { facts, residue, .. }, whereabouts, fingerprint } = reading;
+        let Reading { meaning, whereabouts, fingerprint } = reading;
         let mut is_explained = false;
-        for (mut fact, candidates) in facts {
-            fact.fields[UPTIME].value = self.now.zip(self.started).map(|(now, started)| Value::Duration(now - started));
-            self.note_context(&fact, plan);
-            fact.fields[COMPONENT].value =
-                fact.fields[COMPONENT].value.take().or(self.summary.component.as_deref().map(Into::into));
+        for (position, (fact, candidates)) in meaning.facts.iter().enumerate() {
+            let uptime = self.now.zip(self.started).map(|(now, started)| Value::Duration(now - started));
+            self.note_context(fact, plan);
             let uses = &plan.uses[fact.kind];
-            let evidence =
-                Arc::new(Evidence { fact, time: self.now, fingerprint, whereabouts, labels: OnceLock::new() });
+            let evidence = Arc::new(Evidence {
+                meaning: (Arc::clone(&meaning), position),
+                component: self.summary.component.as_deref().map(Into::into),
+                uptime,
+                time: self.now,
+                fingerprint,
+                whereabouts: whereabouts.clone(),
+                labels: OnceLock::new(),
+            });
             for (index, waits) in uses.rules.iter().filter(|(index, _)| candidates.contains(index)) {
                 let rule = &plan.rules.rules[*index];
                 let Some(timing) = rule.timing.as_ref().filter(|timing| self.may_be(&timing.components)) else {
                     continue;
                 };
-                if *waits && !rule.condition.holds(&evidence.fact.fields) {
+                if *waits && !rule.condition.holds(&*evidence) {
                     continue;
                 }
                 is_explained = true;
@@ -101,19 +106,18 @@ impl<'r> Source<'r> {
             }
             fresh.extend((Arc::strong_count(&evidence) > 1).then_some(evidence));
         }
-        match residue.filter(|_| !is_explained) {
+        match meaning.residue.as_ref().filter(|_| !is_explained) {
             None => {}
             Some(Residue::Harmless) => self.summary.harmless += 1,
-            Some(Residue::Unexplained { mut template, level, span }) => {
+            Some(Residue::Unexplained { template, level, span }) => {
                 self.summary.unexplained += 1;
-                if self.unexplained.len() >= MOST_TEMPLATES && !self.unexplained.contains_key(&template) {
-                    template = OTHER_TEMPLATES.to_owned();
-                }
-                let (worst, group) = self.unexplained.entry(template).or_insert_with_key(|template| {
-                    let label = finding::Label { primary: true, ..locator.label(span, whereabouts) };
-                    (level, Unexplained { template: template.clone(), label, ..Unexplained::default() })
+                let has_room = self.unexplained.len() < MOST_TEMPLATES || self.unexplained.contains_key(template);
+                let template = if has_room { template } else { OTHER_TEMPLATES };
+                let (worst, group) = self.unexplained.entry(template.to_owned()).or_insert_with_key(|template| {
+                    let label = finding::Label { primary: true, ..locator.label(*span, &whereabouts) };
+                    (*level, Unexplained { template: template.clone(), label, ..Unexplained::default() })
                 });
-                (*worst, group.count) = (level.max(*worst), group.count + 1);
+                (*worst, group.count) = (*level.max(worst), group.count + 1);
             }
         }
     }

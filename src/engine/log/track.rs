@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::burst::Window;
 use super::evidence::Evidence;
-use crate::fact::{Micros, Value};
+use crate::fact::{Micros, Row, Value};
 use crate::rule::{Role, Timing};
 
 const MOST_EPISODES: usize = 500;
@@ -58,21 +58,19 @@ impl Track {
     }
 
     pub fn add(&mut self, timing: &Timing, evidence: &Arc<Evidence>) {
-        let fields = &evidence.fact.fields;
-        let side = usize::from(evidence.fact.role == Role::Echo);
+        let side = usize::from(evidence.fact().role == Role::Echo);
         self.tallies[side].add(timing, evidence);
         self.first.get_or_insert_with(|| Arc::clone(evidence));
         keep_later(&mut self.latest, evidence);
 
         self.collected.resize(timing.collect.len(), Vec::new());
         for (values, slot) in self.collected.iter_mut().zip(&timing.collect) {
-            let new =
-                fields[*slot].value.as_ref().filter(|value| values.len() < MOST_COLLECTED && !values.contains(value));
+            let new = evidence.value(*slot).filter(|value| values.len() < MOST_COLLECTED && !values.contains(value));
             values.extend(new.cloned());
         }
         let Some(time) = evidence.time else { return };
         self.add_time(time, side, timing.quiet);
-        if let Some(Value::Duration(took)) = timing.latency.and_then(|slot| fields[slot].value.as_ref()) {
+        if let Some(Value::Duration(took)) = timing.latency.and_then(|slot| evidence.value(slot)) {
             self.latencies.push((time, *took));
             if self.latencies.len() >= 2 * MOST_LATENCIES {
                 self.latencies = self.longest_latencies();
@@ -121,11 +119,9 @@ impl Tally {
         self.count += 1;
         self.counts.resize(timing.counts.len(), 0);
         for (count, condition) in self.counts.iter_mut().zip(&timing.counts) {
-            *count += u64::from(condition.holds(&evidence.fact.fields));
+            *count += u64::from(condition.holds(&**evidence));
         }
-        let is_worse = |shown: &Arc<Evidence>| match timing
-            .worst
-            .map(|slot| (&evidence.fact.fields[slot].value, &shown.fact.fields[slot].value))
+        let is_worse = |shown: &Arc<Evidence>| match timing.worst.map(|slot| (evidence.value(slot), shown.value(slot)))
         {
             Some((Some(new), Some(old))) => new.compare(old) == Some(Ordering::Greater),
             Some((new, _)) => new.is_some(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::evidence::{self, Evidence};
+use super::evidence::Evidence;
 use super::track::Track;
 use crate::fact::Micros;
 use crate::rule::{Expectation, Related, Role, Rule, Timing};
@@ -49,7 +49,7 @@ impl<'r> Watch<'r> {
 
     pub fn add_match(&mut self, evidence: &Arc<Evidence>) {
         let related = self.timing.related.iter().zip(&self.earlier).map(|(related, earlier)| {
-            let key = evidence.key(&related.same_here);
+            let key = evidence.full_key(&related.same_here);
             let found = key.and_then(|key| earlier.get(&key));
             (
                 key,
@@ -69,8 +69,7 @@ impl<'r> Watch<'r> {
     /// `position` says which of the rule's related facts this is.
     pub fn add_related(&mut self, position: usize, evidence: &Arc<Evidence>) {
         let related = &self.timing.related[position];
-        let Some(key) = evidence.key(&related.same_there).filter(|_| related.condition.holds(&evidence.fact.fields))
-        else {
+        let Some(key) = evidence.full_key(&related.same_there).filter(|_| related.condition.holds(&**evidence)) else {
             return;
         };
         if let Some(window) = related.after {
@@ -124,7 +123,7 @@ impl<'r> Watch<'r> {
 
     fn accept(&mut self, candidate: Candidate) {
         let Candidate { evidence, related } = candidate;
-        let subject = evidence::key(self.rule.subject.iter().map(|(_, slot)| &evidence.fact.fields[*slot]));
+        let subject = evidence.key(self.rule.subject.iter().map(|(_, slot)| *slot));
         let next = self.subjects.len();
         let index = match self.subjects.get(&subject) {
             Some(index) => *index,
@@ -138,7 +137,7 @@ impl<'r> Watch<'r> {
         let is_first = track.first.is_none();
         match &self.timing.burst {
             None => track.add(self.timing, &evidence),
-            Some(_) if evidence.fact.role == Role::Echo => return,
+            Some(_) if evidence.fact().role == Role::Echo => return,
             Some(burst) => track.window.push(burst, evidence).iter().for_each(|member| track.add(self.timing, member)),
         }
         if is_first {

@@ -11,6 +11,7 @@ use crate::log::message::{Key, Parts};
 use crate::log::stamp::{self, Stamp};
 use crate::log::text::{has_at, skip_while, string_end};
 
+#[inline(always)]
 pub fn header(line: &[u8], at: usize) -> Option<Header> {
     const LONGEST_CALLER: usize = 160;
     let level = match line.get(at)? {

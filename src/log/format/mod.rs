@@ -131,6 +131,13 @@ impl Record<'_> {
         request::is_bare(self.body())
     }
 
+    /// Whether it is a bare request at the usual level, and plainly took less than `limit` microseconds.
+    pub fn is_routine_request(&self, limit: f64) -> bool {
+        self.is_bare_request()
+            && self.level() < Some(Level::Warning)
+            && request::latency_ceiling(self.body()).is_some_and(|ceiling| (ceiling as f64) < limit)
+    }
+
     pub fn trace_facts(&self, message: &Message) -> Vec<Supplied> {
         trace::facts(message)
     }

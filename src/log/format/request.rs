@@ -9,6 +9,7 @@ use super::{Format, Supplied};
 use crate::fact::{Field, Micros, Schema, Type, Value, parse_duration};
 use crate::log::json::Json;
 use crate::log::message::Message;
+use crate::log::stamp;
 use crate::log::text::skip_while;
 
 pub const REQUEST: Schema = Schema {
@@ -51,14 +52,30 @@ pub fn is_bare(body: &[u8]) -> bool {
 
 /// Reads the latency of an `"HTTP"` line, in text or JSON, without decoding the line.
 pub fn latency(body: &[u8]) -> Option<Micros> {
+    parse_duration(written_latency(body)?)
+}
+
+/// A bound on a latency under a second. Its whole milliseconds are much quicker to read than all of it.
+pub fn latency_ceiling(body: &[u8]) -> Option<Micros> {
+    let written = written_latency(body)?;
+    let digits = skip_while(written, 0, |byte| byte.is_ascii_digit());
+    match written {
+        _ if digits > 3 || written.get(digits) != Some(&b'.') => None,
+        [.., b'm', b's'] => Some((stamp::number(written, 0, digits)? + 1) * 1000),
+        [.., 0xc2, 0xb5, b's'] => Some(1000),
+        _ => None,
+    }
+}
+
+#[inline]
+fn written_latency(body: &[u8]) -> Option<&[u8]> {
     static KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new("latency"));
     if !is_request(body) {
         return None;
     }
     KEY.find_iter(body).find_map(|key| {
         let value = body[key + "latency".len()..].strip_prefix(b"=\"").or(body[key..].strip_prefix(b"latency\":\""))?;
-        parse_duration(&value[..skip_while(value, 0, |byte| byte != b'"')])
-            .filter(|_| matches!(body[key - 1], b' ' | b'"'))
+        matches!(body[key - 1], b' ' | b'"').then(|| &value[..skip_while(value, 0, |byte| byte != b'"')])
     })
 }
 
@@ -117,4 +134,25 @@ pub fn resource_in_url(text: &[u8], url: Range<usize>) -> Option<Range<usize>> {
     };
     let namespaced = &text[segments.get(first)?.clone()] == b"namespaces";
     segments.get(first + 2).filter(|_| namespaced).or(segments.get(first)).cloned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ceiling_is_never_under_the_latency() {
+        let cases = [
+            ("499.9ms", Some(500_000)),
+            ("7.01ms", Some(8000)),
+            ("999.9µs", Some(1000)),
+            ("1.5s", None),
+            ("1m0.5s", None),
+        ];
+        for (written, ceiling) in cases {
+            let body = format!(r#""HTTP" URI="/x?nolatency=" latency="{written}" resp=200"#);
+            assert_eq!(latency_ceiling(body.as_bytes()), ceiling, "{written}");
+            assert!(ceiling.is_none_or(|ceiling| latency(body.as_bytes()).unwrap() <= ceiling), "{written}");
+        }
+    }
 }
