@@ -33,8 +33,6 @@ pub struct Chunk {
     starts_mid_line: bool,
     ends_mid_line: bool,
     pub is_last: bool,
-    /// Read no more than this next time, whatever the pace.
-    pub smaller_size: Option<usize>,
     layout: Arc<Layout>,
 }
 
@@ -88,7 +86,7 @@ impl Chunk {
             let mut records = Vec::new();
             window.records(&mut |item| {
                 if let Item::Record(record) = item {
-                    records.push((record.extent.clone(), record.first_role));
+                    records.push((record.extent.clone(), record.role));
                 }
             });
             records.sort_by_key(|(extent, _)| extent.start);
@@ -154,7 +152,7 @@ impl<'r> Chunker<'r> {
     }
 
     fn read_to_cut(&mut self, chunk: &mut Chunk) -> io::Result<usize> {
-        let step = if let Pace::Chunks(size) = self.pace { size.min(chunk.smaller_size.unwrap_or(size)) } else { MIB };
+        let step = if let Pace::Chunks(size) = self.pace { size } else { MIB };
         let sniffed = if self.layout.is_none() { self.sniff(chunk) } else { Ok(()) };
         chunk.layout = self.layout.clone().unwrap_or_default();
         sniffed?;

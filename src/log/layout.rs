@@ -59,7 +59,7 @@ impl Layout {
         let mut lines = Vec::with_capacity(SAMPLE);
         let plain = layout.clone();
         let window = Window { bytes: sample, layout: &plain, starts_mid_line: false, ends_mid_line: false };
-        window.lines_as_written(&mut |line| lines.push(std::mem::take(line)));
+        window.lines_as_written(&mut |line| lines.push(std::mem::take(&mut **line)));
         layout.columns = columns(&lines);
         layout.order = order(&lines);
         if lines.iter().any(|line| line.role != Role::Starts && line.wrapping.stamp.is_none()) {

@@ -45,51 +45,56 @@ pub enum Role {
 }
 
 impl<'a> Window<'a> {
-    /// A line is large, so it is lent; the receiver may take what it needs out of it.
-    pub fn lines(self, emit: &mut impl FnMut(&mut Line<'a>)) {
+    /// Copying a line costs as much as reading it, so it is lent in a box, which the receiver may swap for another.
+    pub fn lines(self, emit: &mut impl FnMut(&mut Box<Line<'a>>)) {
         if self.layout.order == Order::AsWritten {
             return self.lines_as_written(emit);
         }
         let mut lines = Vec::new();
-        self.lines_as_written(&mut |line| lines.push(take(line)));
-        put_in_order(lines).for_each(|mut line| emit(&mut line));
+        self.lines_as_written(&mut |line| lines.push(take(&mut **line)));
+        put_in_order(lines).for_each(|line| emit(&mut Box::new(line)));
     }
 
-    pub fn lines_as_written(self, emit: &mut impl FnMut(&mut Line<'a>)) {
+    pub fn lines_as_written(self, emit: &mut impl FnMut(&mut Box<Line<'a>>)) {
         // The unfinished line of stderr, and of stdout.
-        let mut unfinished: [Option<Line<'a>>; 2] = [None, None];
-        self.raw_lines(&mut |text, wrapping, extent| {
-            let mut line = Line { text, wrapping, extent, ..Line::default() };
+        let mut unfinished: [Option<Box<Line<'a>>>; 2] = [None, None];
+        self.raw_lines(&mut |line| {
             line.read_header(self.layout.columns);
             let slot = &mut unfinished[usize::from(line.wrapping.is_stdout)];
             let is_partial = line.wrapping.is_partial;
             if let Some(first) = slot {
-                first.append(b"", &line);
+                first.append(b"", line);
                 if !is_partial {
                     first.read_header(0);
                     emit(first);
                     *slot = None;
                 }
             } else if is_partial {
-                *slot = Some(line);
+                *slot = Some(take(line));
             } else {
-                emit(&mut line);
+                emit(line);
             }
         });
         unfinished.iter_mut().flatten().for_each(emit);
     }
 
-    fn raw_lines(self, emit: &mut impl FnMut(Text<'a>, Wrapping, Range<usize>)) {
+    /// Lines whose headers are not yet read.
+    fn raw_lines(self, emit: &mut impl FnMut(&mut Box<Line<'a>>)) {
         let bytes = self.bytes;
+        let mut lent = Box::<Line>::default();
         if self.layout.is_document {
-            return document::entries(bytes, &mut |text, wrapping| emit(text, wrapping, 0..bytes.len()));
+            return document::entries(bytes, &mut |text, wrapping| {
+                (lent.text, lent.wrapping, lent.extent) = (text, wrapping, 0..bytes.len());
+                emit(&mut lent);
+            });
         }
         let is_suspect = wrapper::may_be_damaged(bytes);
-        let mut emit = |mut text: Text<'a>, extent| {
-            if self.layout.has_spelled_damage || is_suspect && wrapper::may_be_damaged(&text) {
-                wrapper::repair(&mut text);
+        let mut emit = |line: &mut Box<Line<'a>>| {
+            if self.layout.has_spelled_damage || is_suspect && wrapper::may_be_damaged(&line.text) {
+                wrapper::repair(&mut line.text);
             }
-            emit(text, Wrapping::default(), extent);
+            line.wrapping = Wrapping::default();
+            emit(line);
         };
         let mut physical = physical_lines(bytes).peekable();
         while let Some(range) = physical.next() {
@@ -99,20 +104,23 @@ impl<'a> Window<'a> {
                 let mut start = range.start;
                 for next in inner_starts(line).into_iter().map(|at| range.start + at).chain([range.end]) {
                     let end = start + bytes[start..next].trim_ascii_end().len();
-                    emit(Text::borrowed(bytes, start..end), start..next);
+                    (lent.text, lent.extent) = (Text::borrowed(bytes, start..end), start..next);
+                    emit(&mut lent);
                     start = next;
                 }
                 continue;
             }
-            let (mut text, mut last) = (Text::borrowed(bytes, range.clone()), range.clone());
+            lent.text = Text::borrowed(bytes, range.clone());
+            let mut last = range.clone();
             while let Some(wrap) = self.layout.wrap
                 && let Some(next) = physical.next_if(|next| wrap.joins(&bytes[last.clone()], &bytes[next.clone()]))
             {
-                text.push(wrap.separator());
-                text.copy(&Text::borrowed(bytes, next.clone()), 0..next.len());
+                lent.text.push(wrap.separator());
+                lent.text.copy(&Text::borrowed(bytes, next.clone()), 0..next.len());
                 last = next;
             }
-            emit(text, range.start..last.end);
+            lent.extent = range.start..last.end;
+            emit(&mut lent);
         }
     }
 }

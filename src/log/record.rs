@@ -1,15 +1,14 @@
 //! From lines to records: one log entry with its continuation lines.
 
 use std::mem::take;
-use std::ops::Range;
+use std::ops::Deref;
 
-use super::format::{Format, Header, Level, audit, trace};
+use super::format::{Format, Level, audit, trace};
 use super::line::{Line, Role, Window};
 use super::locate::Whereabouts;
 use super::message::Message;
 use super::stamp::Stamp;
 use super::text::{Text, has_at, skip_while};
-use super::wrapper::Wrapping;
 use crate::fact::Span;
 
 /// How many lines of other streams may come between two lines of one record.
@@ -25,12 +24,8 @@ pub enum Item<'r, 'a> {
 
 #[derive(Debug)]
 pub struct Record<'a> {
-    pub text: Text<'a>,
-    pub header: Header,
-    pub wrapping: Wrapping,
-    /// In the chunk, from its first line to its last.
-    pub extent: Range<usize>,
-    pub first_role: Role,
+    /// Its first line, with the text and extent of the others added.
+    line: Box<Line<'a>>,
     lines: usize,
     /// The number of its latest line in the chunk.
     latest: usize,
@@ -50,9 +45,12 @@ impl<'a> Window<'a> {
                 _ if line.text.trim_ascii().is_empty() => {}
                 Some(record) => {
                     emit(Item::Record(record));
-                    *record = Record::new(line, number);
+                    record.start(line, number);
                 }
-                None => open.push(Record::new(line, number)),
+                None => open.push(Record { line: take(line), lines: 1, latest: number }),
+            }
+            if frame.is_none() && open.iter().all(|record| number - record.latest < LONGEST_GAP) {
+                return;
             }
             open.retain(|record| {
                 let stays = frame.is_none() && number - record.latest < LONGEST_GAP;
@@ -85,11 +83,19 @@ fn frame(line: &mut Line) -> Option<Option<String>> {
     Some(name)
 }
 
+impl<'a> Deref for Record<'a> {
+    type Target = Line<'a>;
+
+    fn deref(&self) -> &Line<'a> {
+        &self.line
+    }
+}
+
 impl<'a> Record<'a> {
-    #[inline(always)]
-    fn new(line: &mut Line<'a>, number: usize) -> Self {
-        let Line { text, header, wrapping, role, extent } = take(line);
-        Self { text, header, wrapping, extent, first_role: role, lines: 1, latest: number }
+    /// Makes this the record that `line` starts, and leaves a spent line in its place.
+    fn start(&mut self, line: &mut Box<Line<'a>>, number: usize) {
+        std::mem::swap(&mut self.line, line);
+        (self.lines, self.latest) = (1, number);
     }
 
     fn takes(&self, line: &Line) -> bool {
@@ -124,10 +130,11 @@ impl<'a> Record<'a> {
     fn add(&mut self, line: &Line, number: usize) {
         // Bare text is most often a sentence that was wrapped, and a needle may span the break.
         let is_prose = line.role == Role::Either || self.header.format == Format::Plain && !self.is_trace();
-        self.text.push(if is_prose { b" " } else { b"\n" });
+        self.line.text.reserve(line.text.len() + 1);
+        self.line.text.push(if is_prose { b" " } else { b"\n" });
         let start = if is_prose { skip_while(&line.text, 0, |byte| byte == b' ') } else { 0 };
-        self.text.copy(&line.text, start..line.text.len());
-        (self.extent.end, self.lines, self.latest) = (line.extent.end, self.lines + 1, number);
+        self.line.text.copy(&line.text, start..line.text.len());
+        (self.line.extent.end, self.lines, self.latest) = (line.extent.end, self.lines + 1, number);
     }
 
     /// From the message on, with its quoting.

@@ -85,23 +85,32 @@ pub fn number(bytes: &[u8], at: usize, digits: usize) -> Option<i64> {
 }
 
 /// `01:56:12`, with any fraction. Gives the time of day, and where it ends.
-#[inline]
+#[inline(always)]
 pub fn clock(bytes: &[u8], at: usize) -> Option<(Micros, usize)> {
-    let [hour @ .., b':', _, _, b':', _, _] = bytes.get(at..)?.first_chunk::<8>()? else { return None };
-    let (hour, minute, second) = (number(hour, 0, 2)?, number(bytes, at + 3, 2)?, number(bytes, at + 6, 2)?);
-    let (fraction, end) = fraction(bytes, at + 8);
+    let [hour, _, _, minute, _, _, second, _] = digit_pairs(bytes, at, b"00:00:00")?;
+    let (fraction, end) = match digit_pairs(bytes, at + 8, b".000000 ") {
+        // As klog writes it.
+        Some([_, high, _, middle, _, low, _, _]) => ((high * 100 + middle) * 100 + low, at + 15),
+        None => fraction(bytes, at + 8),
+    };
     (hour < 24 && minute < 60 && second <= 60)
         .then_some((((hour * 60 + minute) * 60 + second) * SECOND + fraction, end))
 }
 
-#[inline]
+/// Reads eight bytes at once if they fit `shape`, where `0` stands for any digit. Gives the two-digit
+/// number that starts at each of them.
+#[inline(always)]
+fn digit_pairs(bytes: &[u8], at: usize, shape: &[u8; 8]) -> Option<[i64; 8]> {
+    let digits = u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?) ^ u64::from_le_bytes(*shape);
+    // Adding this sets the top bit of a digit over 9, and of any other byte that differs from the shape.
+    let headroom = u64::from_le_bytes(shape.map(|byte| if byte == b'0' { 0x7f - 9 } else { 0x7f }));
+    let fits = (digits | digits.wrapping_add(headroom)) & 0x8080_8080_8080_8080 == 0;
+    fits.then(|| (digits * 10 + (digits >> 8)).to_le_bytes().map(i64::from))
+}
+
 fn fraction(bytes: &[u8], at: usize) -> (Micros, usize) {
     const SCALES: [Micros; 6] = [100_000, 10_000, 1000, 100, 10, 1];
     let [b'.' | b',', digits @ ..] = bytes.get(at..).unwrap_or_default() else { return (0, at) };
-    // klog writes exactly six digits.
-    if let Some(micros) = number(digits, 0, 6).filter(|_| !digits.get(6).is_some_and(u8::is_ascii_digit)) {
-        return (micros, at + 7);
-    }
     let (mut micros, mut count) = (0, 0);
     for digit in digits.iter().take_while(|digit| digit.is_ascii_digit()) {
         micros += SCALES.get(count).map_or(0, |scale| scale * Micros::from(digit - b'0'));
@@ -175,6 +184,19 @@ mod tests {
         ];
         for text in spellings {
             assert_eq!(any(text.as_bytes()).map(Stamp::rank), Some(1_775_699_772_500_000), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_clock_with_any_one_wrong_byte_is_refused_or_ends_there() {
+        let time = *b"23:59:58.987654 ";
+        assert_eq!(clock(&time, 0), Some((DAY - 2 * SECOND + 987_654, 15)));
+        for (at, byte) in (0..15).flat_map(|at| (0..=u8::MAX).map(move |byte| (at, byte))) {
+            let mut changed = time;
+            changed[at] = byte;
+            let is_alike =
+                byte == time[at] || byte.is_ascii_digit() && time[at].is_ascii_digit() || (at, byte) == (8, b',');
+            assert!(is_alike || clock(&changed, 0).is_none_or(|(_, end)| end <= at), "{byte:#x} at {at}");
         }
     }
 

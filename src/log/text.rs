@@ -41,6 +41,15 @@ impl<'a> Text<'a> {
         Self { bytes: Cow::Owned(Vec::with_capacity(capacity)), origins: Origins::default() }
     }
 
+    /// Makes room to append, and for as much again, since a record that has a second line often has a third.
+    pub fn reserve(&mut self, more: usize) {
+        if let Cow::Borrowed(bytes) = self.bytes {
+            let mut owned = Vec::with_capacity(2 * (bytes.len() + more));
+            owned.extend_from_slice(bytes);
+            self.bytes = Cow::Owned(owned);
+        }
+    }
+
     /// Drops everything outside `range`.
     pub fn keep(&mut self, range: Range<usize>) {
         if let Cow::Borrowed(bytes) = self.bytes {

@@ -14,11 +14,6 @@ use crate::finding::Input;
 use crate::input::{Encoding, Member};
 use crate::log::{Chunk, Chunker, Cursor, Extent, Locator, Pace};
 
-/// Facts take several times the room of their text, so a log dense with them is read in smaller
-/// chunks, which keeps both in a core's cache until the reducer has had them.
-const READINGS_PER_CHUNK: usize = 100;
-const SMALLEST_CHUNK: usize = 48 << 10;
-
 pub struct Scanner<'p> {
     pub plan: &'p Plan<'p>,
     pace: Pace,
@@ -87,8 +82,6 @@ impl<'p> Scanner<'p> {
         for _ in 0..most {
             let Some(ticket) = job.read(&mut chunk) else { break };
             let (digest, extent) = (matcher.digest(&chunk), Extent::of(chunk.bytes(), job.is_utf16));
-            chunk.smaller_size =
-                Some((chunk.bytes().len() * READINGS_PER_CHUNK / digest.readings().max(1)).max(SMALLEST_CHUNK));
             drop(ticket.wait());
             lock(&job.intake).feed(&chunk, digest, extent);
         }

@@ -71,7 +71,7 @@ impl<'a> Extractor<'a> {
     }
 
     pub fn add_supplied(&mut self, mut supplied: Supplied) {
-        let mut fields = Vec::with_capacity(self.common.len() + supplied.fields.len());
+        let mut fields = Vec::with_capacity(self.plan.uses[supplied.schema].width);
         fields.extend_from_slice(&self.common);
         fields.append(&mut supplied.fields);
         self.facts.push(Fact { kind: supplied.schema, span: supplied.span, fields, role: Role::Plain });

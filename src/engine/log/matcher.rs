@@ -50,13 +50,6 @@ pub struct Matcher<'p> {
     memo: Memo,
 }
 
-impl Digest {
-    /// How many of its records say more than that time has passed.
-    pub fn readings(&self) -> usize {
-        self.readings.len()
-    }
-}
-
 impl<'p> Matcher<'p> {
     pub fn new(plan: &'p Plan<'p>) -> Self {
         Self { plan, candidates: Vec::new(), memo: Memo::default() }

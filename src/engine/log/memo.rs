@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::matcher::Meaning;
 use crate::log::Record;
@@ -24,9 +24,9 @@ impl Memo {
         let time = &record.header.lead;
         let (before, after) = (record.text.get(..time.start)?, record.text.get(time.end..)?);
         // Spans are remembered too, so the length of the time matters.
-        let seed = (time.end as u64) << 8 | record.level().map_or(0xff, |level| level as u64);
+        let shape = (time.end as u128) << 8 | record.level().map_or(0xff, |level| level as u128);
         (record.text.len() <= LONGEST_REMEMBERED && !record.is_trace())
-            .then(|| xxh3_128_with_seed(after, xxh3_64_with_seed(before, seed)))
+            .then(|| xxh3_128(after) ^ shape << 64 ^ u128::from(if before.is_empty() { 0 } else { xxh3_64(before) }))
     }
 
     pub fn get(&self, key: u128) -> Option<Option<Arc<Meaning>>> {

@@ -41,6 +41,8 @@ pub(super) struct Uses {
     /// The fields that some rule may underline.
     pub labelled: Vec<Slot>,
     pub lifts: Lifted,
+    /// The most fields of this or any fact that is made from it, which may take over its row.
+    pub width: usize,
 }
 
 impl<'r> Plan<'r> {
@@ -61,6 +63,10 @@ impl<'r> Plan<'r> {
         }
         for (index, spot) in rules.blind_spots.iter().enumerate() {
             spot.unless.iter().for_each(|kind| uses[*kind].lifts |= 1 << index);
+        }
+        uses.iter_mut().zip(&rules.kinds).for_each(|(uses, kind)| uses.width = kind.scope.fields.len());
+        for pattern in rules.patterns.iter().rev() {
+            pattern.from.iter().for_each(|from| uses[*from].width = uses[*from].width.max(uses[pattern.kind].width));
         }
         for uses in &mut uses {
             uses.labelled.sort_unstable();

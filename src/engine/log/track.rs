@@ -73,7 +73,7 @@ impl Track {
         if let Some(Value::Duration(took)) = timing.latency.and_then(|slot| evidence.value(slot)) {
             self.latencies.push((time, *took));
             if self.latencies.len() >= 2 * MOST_LATENCIES {
-                self.latencies = self.longest_latencies();
+                keep_longest(&mut self.latencies);
             }
         }
     }
@@ -81,8 +81,7 @@ impl Track {
     /// In time order.
     pub fn longest_latencies(&self) -> Vec<(Micros, Micros)> {
         let mut longest = self.latencies.clone();
-        longest.sort_unstable_by_key(|(time, took)| (-took, *time));
-        longest.truncate(MOST_LATENCIES);
+        keep_longest(&mut longest);
         longest.sort_unstable();
         longest
     }
@@ -90,7 +89,11 @@ impl Track {
     /// Times may come in any order.
     fn add_time(&mut self, time: Micros, side: usize, quiet: Micros) {
         let episodes = &mut self.episodes;
-        let at = episodes.partition_point(|episode| episode.end + quiet < time);
+        let is_over = |episode: &Episode| episode.end + quiet < time;
+        // Nearly every time belongs to the last episode or starts the next.
+        let recent = episodes.len().saturating_sub(2);
+        let from = if episodes.get(recent).is_some_and(is_over) { recent } else { 0 };
+        let at = from + episodes[from..].partition_point(is_over);
         if episodes.get(at).is_none_or(|episode| time + quiet < episode.start) {
             episodes.insert(at, Episode { start: time, end: time, counts: [0; 2] });
         }
@@ -138,6 +141,13 @@ impl Episode {
     fn absorb(&mut self, other: Self) {
         (self.start, self.end) = (self.start.min(other.start), self.end.max(other.end));
         self.counts = [0, 1].map(|side| self.counts[side] + other.counts[side]);
+    }
+}
+
+fn keep_longest(latencies: &mut Vec<(Micros, Micros)>) {
+    if latencies.len() > MOST_LATENCIES {
+        latencies.select_nth_unstable_by_key(MOST_LATENCIES, |(time, took)| (-took, *time));
+        latencies.truncate(MOST_LATENCIES);
     }
 }
 

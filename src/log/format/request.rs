@@ -69,14 +69,14 @@ pub fn latency_ceiling(body: &[u8]) -> Option<Micros> {
 
 #[inline]
 fn written_latency(body: &[u8]) -> Option<&[u8]> {
-    static KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new("latency"));
+    static IN_TEXT: LazyLock<Finder> = LazyLock::new(|| Finder::new(" latency=\""));
+    static IN_JSON: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"latency\":\""));
     if !is_request(body) {
         return None;
     }
-    KEY.find_iter(body).find_map(|key| {
-        let value = body[key + "latency".len()..].strip_prefix(b"=\"").or(body[key..].strip_prefix(b"latency\":\""))?;
-        matches!(body[key - 1], b' ' | b'"').then(|| &value[..skip_while(value, 0, |byte| byte != b'"')])
-    })
+    let key = if body.starts_with(b"\"") { &*IN_TEXT } else { &*IN_JSON };
+    let value = &body[key.find(body)? + key.needle().len()..];
+    Some(&value[..skip_while(value, 0, |byte| byte != b'"')])
 }
 
 pub fn fact(message: &Message, format: Format, took: f64) -> Option<Supplied> {

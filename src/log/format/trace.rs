@@ -50,33 +50,6 @@ pub const STEP: Schema = Schema {
     ],
 };
 
-/// Values are not escaped and may hold commas and colons, so only these keys end one.
-const KEYS: [&[u8]; 23] = [
-    b"accept",
-    b"audit-id",
-    b"client",
-    b"protocol",
-    b"resource",
-    b"scope",
-    b"url",
-    b"user-agent",
-    b"verb",
-    b"api-group",
-    b"api-version",
-    b"name",
-    b"subresource",
-    b"namespace",
-    b"type",
-    b"key",
-    b"group",
-    b"configuration",
-    b"webhook",
-    b"operation",
-    b"UID",
-    b"err",
-    b"resourceVersion",
-];
-
 static TOTAL: LazyLock<Finder> = LazyLock::new(|| Finder::new(" (total time: "));
 
 /// A trace, or a step of one.
@@ -131,7 +104,10 @@ pub fn last_step_time(body: &[u8]) -> Option<Micros> {
 
 pub fn facts(message: &Message) -> Vec<Supplied> {
     let items = parse(message.headline());
-    let reader = Reader { message, items: &items };
+    if items.is_empty() {
+        return Vec::new();
+    }
+    let reader = Reader { message, valid: str::from_utf8(message.headline()).unwrap_or_default(), items: &items };
     let steps = items.iter().filter(|item| item.is_step).map(|step| reader.step(step));
     items.first().map(|root| reader.trace(root)).into_iter().chain(steps).collect()
 }
@@ -139,7 +115,8 @@ pub fn facts(message: &Message) -> Vec<Supplied> {
 /// The root comes first, even if its line is missing.
 fn parse(text: &[u8]) -> Vec<Item> {
     let Some(tag) = tag(text) else { return Vec::new() };
-    let mut items = vec![Item::default()];
+    let mut items = Vec::with_capacity(4);
+    items.push(Item::default());
     let mut open = 0;
     let mut starts = memchr::memchr_iter(b'T', text).filter(|at| has_at(text, *at, tag)).peekable();
     while let Some(start) = starts.next() {
@@ -232,7 +209,7 @@ fn named(line: &[u8], at: usize) -> Item {
     let mut item = Item { name: start..end, whole: start..end, ..Item::default() };
     let key_at = |at: usize| {
         let colon = skip_while(line, at, |byte| byte.is_ascii_alphabetic() || byte == b'-');
-        (line.get(colon) == Some(&b':') && KEYS.contains(&&line[at..colon])).then_some(at..colon)
+        (line.get(colon) == Some(&b':') && is_key(&line[at..colon])).then_some(at..colon)
     };
     let first = skip_while(line, end, |byte| matches!(byte, b'"' | b' '));
     let commas = memchr::memchr_iter(b',', &line[first..]).map(|comma| first + comma + 1);
@@ -258,6 +235,8 @@ fn named(line: &[u8], at: usize) -> Item {
 
 struct Reader<'a> {
     message: &'a Message,
+    /// The text if it is UTF-8, which is quicker to check once than for each field.
+    valid: &'a str,
     items: &'a [Item],
 }
 
@@ -331,6 +310,21 @@ impl Reader<'_> {
     }
 
     fn text(&self, range: Range<usize>) -> Field {
-        self.message.field(range, Type::Text)
+        match self.valid.get(range.clone()) {
+            Some("") => Field::default(),
+            Some(text) => Field::new(text, self.message.text.span(range)),
+            None => self.message.field(range, Type::Text),
+        }
     }
+}
+
+/// Values are not escaped and may hold commas and colons, so only these keys end one.
+#[rustfmt::skip]
+fn is_key(name: &[u8]) -> bool {
+    matches!(
+        name,
+        b"accept" | b"audit-id" | b"client" | b"protocol" | b"resource" | b"scope" | b"url" | b"user-agent" | b"verb"
+            | b"api-group" | b"api-version" | b"name" | b"subresource" | b"namespace" | b"type" | b"key" | b"group"
+            | b"configuration" | b"webhook" | b"operation" | b"UID" | b"err" | b"resourceVersion"
+    )
 }
