@@ -129,16 +129,18 @@ fn declares_secret(line: &str) -> bool {
         || line.contains("kind") && words.any(|word| matches!(word, "Secret" | "SecretList"))
 }
 
-/// Without a tree, only indentation and what is plainly a key are left.
+/// Without a tree, a line of a value can look like a key, so only indentation and a Secret's own keys are left.
 fn mark_broken(document: &str, hidden: &mut [bool]) {
+    const KEYS: [&str; 9] =
+        ["metadata", "name", "namespace", "labels", "annotations", "type", "immutable", "data", "stringData"];
     let mut start = 0;
     for line in document.split_inclusive('\n') {
-        let is_key =
-            |key: &str| key.trim_start().bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte));
         let shown = match line.split_once(':') {
             _ if line.trim_end() == "---" => line.len(),
             Some(("apiVersion" | "kind", _)) => line.len(),
-            Some((key, rest)) if is_key(key) && rest.starts_with(char::is_whitespace) => key.len() + 1,
+            Some((key, rest)) if KEYS.contains(&key.trim_start()) && rest.starts_with(char::is_whitespace) => {
+                key.len() + 1
+            }
             _ => 0,
         };
         hidden[start + shown..start + line.len()].fill(true);
@@ -159,6 +161,7 @@ mod tests {
             format!("{head}stringData: {{password: hunter2}}\nstringData: {{}}\n"),
             format!("{head}stringData:\n  password: \"hunter2\n"),
             format!("{head}stringData:\n  password: *hunter2\n"),
+            format!("{head}stringData:\n  users: |\n    hunter2: admin\n  other: \"open\n"),
             format!("{head}metadata:\n  annotations:\n    kapp.k14s.io/original: '{{\"password\":\"hunter2\"}}'\n"),
             format!("{head}metadata:\n  labels: {{a: &x hunter2}}\nstringData: {{password: *x}}\n"),
             format!("{head}stringData:\n  password: new\n\n  # password: hunter2\n"),
