@@ -41,12 +41,17 @@ impl FromStr for ReportFile {
     }
 }
 
-/// Refuses to write over a named input, or twice to one file.
+/// Refuses to write over a named input or a manifest in a named folder, or twice to one file.
 pub fn check_targets(targets: &[&Path], inputs: &[PathBuf]) -> Result<(), String> {
     let place = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
     for (index, target) in targets.iter().enumerate().filter(|(_, target)| target.is_file() || !target.exists()) {
         let target_place = place(target);
-        if inputs.iter().any(|input| place(input) == target_place) {
+        // No output is YAML, so such a file is not what an earlier run wrote.
+        let is_yaml = target.is_file() && target.extension().is_some_and(|suffix| suffix == "yaml" || suffix == "yml");
+        let covers = |input: PathBuf| {
+            target_place.as_ref().is_some_and(|target| *target == input || is_yaml && target.starts_with(input))
+        };
+        if inputs.iter().filter_map(|input| place(input)).any(covers) {
             return Err(format!("{} is an input; write the output to another file", target.display()));
         }
         if targets[..index].iter().any(|other| place(other) == target_place) {

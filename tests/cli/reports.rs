@@ -65,3 +65,20 @@ fn schemas_and_completions_know_the_current_keys_and_flags() {
     }
     assert!(scratch.run(&["completions", "bash"]).stdout.contains("--write-baseline"));
 }
+
+#[test]
+fn a_report_never_replaces_an_input_or_another_report() {
+    let manifest = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n";
+    let scratch = Scratch::new();
+    scratch.write("deploy/a.yaml", manifest);
+    for input in ["deploy/a.yaml", "deploy", "."] {
+        let run = scratch.run(&["check", input, "--report", "json=deploy/a.yaml"]);
+        assert!(run.code == 2 && run.stderr.contains("is an input"), "{input}: {}", run.stderr);
+        assert_eq!(scratch.read("deploy/a.yaml"), manifest);
+    }
+    let run = scratch.run(&["check", "deploy", "--report", "json=out", "--report", "sarif=out"]);
+    assert!(run.code == 2 && run.stderr.contains("two outputs"), "{}", run.stderr);
+    for _ in 0..2 {
+        assert_eq!(scratch.run(&["check", "deploy", "--report", "json=deploy/out.json"]).code, 0);
+    }
+}
