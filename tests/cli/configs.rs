@@ -184,26 +184,3 @@ fn objects_from_a_cluster_have_no_install_order() {
     let lint = |extra| outline(&Scratch::new().write("a.yaml", list(extra)).report(&["a.yaml"]));
     assert_eq!((lint("").len(), lint(live).len()), (1, 0));
 }
-
-#[test]
-fn a_log_finding_names_the_config_finding_that_caused_it() {
-    let failure = |webhook: &str| {
-        format!(
-            "W0301 10:00:00.000000       1 dispatcher.go:217] Failed calling webhook, failing closed {webhook}: failed \
-             calling webhook \"{webhook}\": failed to call webhook: Post \"https://gate.gate.svc:443/?timeout=10s\": \
-             service \"gate\" not found\n"
-        )
-    };
-    let scratch = Scratch::new();
-    scratch.write("apiserver.log", failure("routes.gate.example.com") + &failure("other.gate.example.com"));
-    let report = scratch.report(&["apiserver.log", &fixture("argocd-waves")]);
-    let find = |rule: &str, webhook: &str| {
-        findings(&report)
-            .iter()
-            .find(|finding| finding["rule"] == rule && finding["subject"]["webhook"] == webhook)
-            .unwrap()
-    };
-    let cause = &find("config-webhook-before-service", "routes.gate.example.com")["id"];
-    assert_eq!(find("webhook-service-missing", "routes.gate.example.com")["caused_by"], serde_json::json!([cause]));
-    assert_eq!(find("webhook-service-missing", "other.gate.example.com")["caused_by"], serde_json::json!([]));
-}

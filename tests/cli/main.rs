@@ -9,6 +9,7 @@ mod fixes;
 mod formats;
 mod harness;
 mod limits;
+mod links;
 mod logs;
 mod reports;
 mod rules;
