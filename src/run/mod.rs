@@ -6,6 +6,7 @@ pub mod facts;
 pub mod follow;
 #[cfg(test)]
 mod properties;
+mod queue;
 mod scan;
 
 use std::collections::BTreeMap;

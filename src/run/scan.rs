@@ -1,24 +1,29 @@
 //! Scans one log on all cores.
 //!
-//! Each worker in turn reads the next chunk, digests it while the others do likewise, and waits its
-//! turn to feed the reducer. So one chunk per worker is in flight, and the reducer can still see the
-//! chunk's bytes, which spares a copy of every line that might become evidence.
+//! Each worker in turn reads the next chunk, digests it while the others do likewise, and queues it
+//! for the reducer. The reducer can still see the chunk's bytes, which spares a copy of every line
+//! that might become evidence.
 
 use std::io::{self, Read};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use jiff::Timestamp;
 
+use super::queue::{Queue, Ticket, lock};
 use crate::engine::log::{Digest, Matcher, Origin, Plan, Reducer};
 use crate::finding::Input;
 use crate::input::{Encoding, Member};
 use crate::log::{Chunk, Chunker, Cursor, Extent, Locator, Pace};
 
+/// A chunk that is dense with facts takes many times as long as others, so workers may run this far ahead of it.
+const MOST_QUEUED: usize = 2 << 20;
+
 pub struct Scanner<'p> {
     pub plan: &'p Plan<'p>,
     pace: Pace,
     /// Kept from file to file, for their buffers and what they remember.
-    spare_tools: Mutex<Vec<(Chunk, Matcher<'p>)>>,
+    spare_chunks: Mutex<Vec<Chunk>>,
+    spare_matchers: Mutex<Vec<Matcher<'p>>>,
 }
 
 /// One file on its way into a reducer.
@@ -36,20 +41,14 @@ struct Job<'a, 'r, 'p> {
     /// With the number of the next chunk, and the error that ended the reading.
     reading: Mutex<(Chunker<'r>, usize, io::Result<()>)>,
     intake: Mutex<Intake<'a, 'p>>,
-    /// The number of the chunk whose turn it is.
-    turn: Mutex<usize>,
-    turn_changed: Condvar,
+    queue: Queue<Digested>,
 }
 
-/// Passes the turn on when dropped, so that no worker waits for one that has gone.
-struct Ticket<'j, 'a, 'r, 'p> {
-    job: &'j Job<'a, 'r, 'p>,
-    number: usize,
-}
+type Digested = (Chunk, Digest, Extent);
 
 impl<'p> Scanner<'p> {
     pub fn new(plan: &'p Plan<'p>, pace: Pace) -> Self {
-        Self { plan, pace, spare_tools: Mutex::default() }
+        Self { plan, pace, spare_chunks: Mutex::default(), spare_matchers: Mutex::default() }
     }
 
     /// What was read before an error still counts.
@@ -59,8 +58,7 @@ impl<'p> Scanner<'p> {
             is_utf16: member.encoding != Encoding::Utf8,
             reading: Mutex::new((Chunker::new(reader, member.encoding, self.pace), 0, Ok(()))),
             intake: Mutex::new(intake),
-            turn: Mutex::new(0),
-            turn_changed: Condvar::new(),
+            queue: Queue::new(MOST_QUEUED),
         };
         // Most files are one chunk, and need no help.
         if self.work(&job, 1) {
@@ -77,15 +75,25 @@ impl<'p> Scanner<'p> {
 
     /// Takes up to `most` chunks. Tells whether any are left.
     fn work(&self, job: &Job<'_, '_, 'p>, most: usize) -> bool {
-        let spare = lock(&self.spare_tools).pop();
-        let (mut chunk, mut matcher) = spare.unwrap_or_else(|| (Chunk::default(), Matcher::new(self.plan)));
+        let spare = lock(&self.spare_matchers).pop();
+        let mut matcher = spare.unwrap_or_else(|| Matcher::new(self.plan));
+        // The chunk that this worker fed last is the likeliest to be in its core's cache.
+        let mut own = None;
         for _ in 0..most {
-            let Some(ticket) = job.read(&mut chunk) else { break };
+            let mut chunk = own.take().or_else(|| lock(&self.spare_chunks).pop()).unwrap_or_default();
+            let Some(ticket) = job.read(&mut chunk) else {
+                own = Some(chunk);
+                break;
+            };
             let (digest, extent) = (matcher.digest(&chunk), Extent::of(chunk.bytes(), job.is_utf16));
-            drop(ticket.wait());
-            lock(&job.intake).feed(&chunk, digest, extent);
+            let size = chunk.bytes().len();
+            ticket.hand_in((chunk, digest, extent), size, |(chunk, digest, extent)| {
+                lock(&job.intake).feed(&chunk, digest, extent);
+                lock(&self.spare_chunks).extend(own.replace(chunk));
+            });
         }
-        lock(&self.spare_tools).push((chunk, matcher));
+        lock(&self.spare_chunks).extend(own);
+        lock(&self.spare_matchers).push(matcher);
         !lock(&job.reading).0.is_finished
     }
 }
@@ -129,32 +137,14 @@ impl<'a, 'p> Intake<'a, 'p> {
     }
 }
 
-impl<'a, 'r, 'p> Job<'a, 'r, 'p> {
-    fn read(&self, chunk: &mut Chunk) -> Option<Ticket<'_, 'a, 'r, 'p>> {
+impl Job<'_, '_, '_> {
+    fn read(&self, chunk: &mut Chunk) -> Option<Ticket<'_, Digested>> {
         let (chunker, next, result) = &mut *lock(&self.reading);
         if chunker.is_finished {
             return None;
         }
-        *result = chunker.next(chunk);
-        *next += 1;
-        Some(Ticket { job: self, number: *next - 1 })
+        let ticket = self.queue.ticket(*next);
+        (*result, *next) = (chunker.next(chunk), *next + 1);
+        Some(ticket)
     }
-}
-
-impl<'j> Ticket<'j, '_, '_, '_> {
-    fn wait(&self) -> MutexGuard<'j, usize> {
-        let waiting = self.job.turn_changed.wait_while(lock(&self.job.turn), |turn| *turn != self.number);
-        waiting.unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Drop for Ticket<'_, '_, '_, '_> {
-    fn drop(&mut self) {
-        *self.wait() += 1;
-        self.job.turn_changed.notify_all();
-    }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
