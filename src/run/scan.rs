@@ -5,7 +5,7 @@
 //! that might become evidence.
 
 use std::io::{self, Read};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use jiff::Timestamp;
 
@@ -22,8 +22,7 @@ pub struct Scanner<'p> {
     pub plan: &'p Plan<'p>,
     pace: Pace,
     /// Kept from file to file, for their buffers and what they remember.
-    spare_chunks: Mutex<Vec<Chunk>>,
-    spare_matchers: Mutex<Vec<Matcher<'p>>>,
+    spare_tools: Mutex<Vec<(Shelf, Matcher<'p>)>>,
 }
 
 /// One file on its way into a reducer.
@@ -44,11 +43,13 @@ struct Job<'a, 'r, 'p> {
     queue: Queue<Digested>,
 }
 
-type Digested = (Chunk, Digest, Extent);
+/// One worker's idle chunks. Each goes back to the worker whose core has it in cache.
+type Shelf = Arc<Mutex<Vec<Chunk>>>;
+type Digested = (Chunk, Digest, Extent, Shelf);
 
 impl<'p> Scanner<'p> {
     pub fn new(plan: &'p Plan<'p>, pace: Pace) -> Self {
-        Self { plan, pace, spare_chunks: Mutex::default(), spare_matchers: Mutex::default() }
+        Self { plan, pace, spare_tools: Mutex::default() }
     }
 
     /// What was read before an error still counts.
@@ -75,25 +76,22 @@ impl<'p> Scanner<'p> {
 
     /// Takes up to `most` chunks. Tells whether any are left.
     fn work(&self, job: &Job<'_, '_, 'p>, most: usize) -> bool {
-        let spare = lock(&self.spare_matchers).pop();
-        let mut matcher = spare.unwrap_or_else(|| Matcher::new(self.plan));
-        // The chunk that this worker fed last is the likeliest to be in its core's cache.
-        let mut own = None;
+        let spare = lock(&self.spare_tools).pop();
+        let (shelf, mut matcher) = spare.unwrap_or_else(|| (Shelf::default(), Matcher::new(self.plan)));
         for _ in 0..most {
-            let mut chunk = own.take().or_else(|| lock(&self.spare_chunks).pop()).unwrap_or_default();
+            let mut chunk = lock(&shelf).pop().unwrap_or_default();
             let Some(ticket) = job.read(&mut chunk) else {
-                own = Some(chunk);
+                lock(&shelf).push(chunk);
                 break;
             };
             let (digest, extent) = (matcher.digest(&chunk), Extent::of(chunk.bytes(), job.is_utf16));
             let size = chunk.bytes().len();
-            ticket.hand_in((chunk, digest, extent), size, |(chunk, digest, extent)| {
+            ticket.hand_in((chunk, digest, extent, Arc::clone(&shelf)), size, |(chunk, digest, extent, shelf)| {
                 lock(&job.intake).feed(&chunk, digest, extent);
-                lock(&self.spare_chunks).extend(own.replace(chunk));
+                lock(&shelf).push(chunk);
             });
         }
-        lock(&self.spare_chunks).extend(own);
-        lock(&self.spare_matchers).push(matcher);
+        lock(&self.spare_tools).push((shelf, matcher));
         !lock(&job.reading).0.is_finished
     }
 }
