@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measure planelint beside ripgrep, and beside lnav and angle-grinder if they are installed.
 
-Exits with 1 if a budget is missed. Workloads are kept in the folder and reused; they take about 4.5 GiB.
+Exits with 1 if a budget is missed. Workloads are kept in the folder and reused; they take about 5 GiB.
 """
 
 import argparse
@@ -58,9 +58,9 @@ class Bench:
         return [self.binary, "check", "--no-config", "--format", "concise", *arguments]
 
     def race(self, *commands: Command) -> list[Cost]:
-        """The best run of each. They take turns, so that a busy moment falls on all alike."""
+        """The median run of each. They take turns, so that a busy moment falls on all alike."""
         rounds = [[once(command) for command in commands] for _ in range(self.runs)]
-        return [min(costs) for costs in zip(*rounds, strict=True)]
+        return [sorted(costs)[len(costs) // 2] for costs in zip(*rounds, strict=True)]
 
     def row(self, name: str, cost: Cost, figure: str, budget: str, holds: bool) -> None:
         self.missed += not holds
@@ -83,7 +83,7 @@ def beside_others(bench: Bench, inputs: dict[Path, int], needles: Path) -> None:
                 cost = once([name, *arguments])
                 print(f"| {path.name}, one query in {name} | {cost} | {cost.seconds / ours.seconds:.1f} times ours | |")
     small = next(path for path in inputs if path.is_dir()) / "job-00000/kube-apiserver.log"
-    cost = min(bench.race(*[bench.check(small)] * 5))
+    [cost] = bench.race(bench.check(small))
     bench.row(f"one log of {small.stat().st_size // 1000} kB", cost, "", "25 ms", cost.seconds <= 0.025)
 
 
@@ -100,20 +100,21 @@ def other_formats(bench: Bench, steady: Path) -> None:
 
 
 def scaling(bench: Bench, steady: Path, incident: Path) -> None:
-    for log in (steady, incident):
+    tenfold = workloads.repeat(steady, "tenfold.log", 10)
+    # Both take a second or more, so that start-up is a small part of either.
+    for log in (tenfold, incident):
         two, one = bench.race(bench.check("--jobs=2", log), bench.check("--jobs=1", log))
         speedup = one.seconds / two.seconds
         bench.row(f"{log.name} on two cores", two, f"{speedup:.2f} times as fast as on one", "1.6", speedup >= 1.6)
     folder = steady.parent
     few, many = (workloads.write(folder / f"{size}.yaml", workloads.manifests(size)) for size in (5_000, 50_000))
-    tenfold = workloads.repeat(steady, "tenfold.log", 10)
-    for name, small, large in [("steady.log ten times", steady, tenfold), ("50,000 objects", few, many)]:
+    for name, small, large in [("tenfold.log", steady, tenfold), ("50,000 objects", few, many)]:
         cost, base = bench.race(bench.check(large), bench.check(small))
         bench.ratio(name, cost, base.seconds, "a tenth of it", 13)
     memory = {
-        "steady.log ten times, from a file": once(bench.check(tenfold)),
-        "from a pipe": once(bench.check("-"), piped=tenfold),
-        "from gzip": once(bench.check(workloads.repeat(workloads.compress(steady), "tenfold.log.gz", 10))),
+        "tenfold.log from a file": once(bench.check(tenfold)),
+        "tenfold.log from a pipe": once(bench.check("-"), piped=tenfold),
+        "tenfold.log from gzip": once(bench.check(workloads.repeat(workloads.compress(steady), "tenfold.log.gz", 10))),
         "a million subjects": once(bench.check(workloads.write(folder / "subjects.log", workloads.subjects()))),
     }
     for name, cost in memory.items():
@@ -126,7 +127,7 @@ def main() -> int:
     parser.add_argument("--size", type=int, default=256, metavar="MIB", help="of each workload that is not there yet")
     parser.add_argument("--needles", type=Path, default=ROOT / "benches/needles.txt", help="what ripgrep looks for")
     parser.add_argument("--binary", type=Path, help="measure this program instead of building one")
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=11)
     options = parser.parse_args()
     if not shutil.which("rg"):
         sys.exit("ripgrep (rg) is not on PATH; install it, since the budgets are ratios to its time")

@@ -115,7 +115,7 @@ def as_json(record: str) -> str:
         entry["v"] = 0
     if body.startswith('"'):
         entry["msg"], _, pairs = body[1:].partition('"')
-        entry.update((key, value.strip('"')) for key, value in PAIR.findall(pairs))
+        entry.update((key, int(value) if value.isdigit() else value.strip('"')) for key, value in PAIR.findall(pairs))
     return json.dumps(entry, separators=(",", ":")) + "\n"
 
 
