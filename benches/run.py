@@ -113,6 +113,7 @@ def scaling(bench: Bench, steady: Path, incident: Path) -> None:
         bench.ratio(name, cost, base.seconds, "a tenth of it", 13)
     memory = {
         "tenfold.log from a file": once(bench.check(tenfold)),
+        "tenfold.log with 32 threads": once(bench.check("--jobs=32", tenfold)),
         "tenfold.log from a pipe": once(bench.check("-"), piped=tenfold),
         "tenfold.log from gzip": once(bench.check(workloads.repeat(workloads.compress(steady), "tenfold.log.gz", 10))),
         "a million subjects": once(bench.check(workloads.write(folder / "subjects.log", workloads.subjects()))),

@@ -13,6 +13,9 @@ use super::pattern::{BlindSpot, Noise, Pattern};
 use super::regex::Checking;
 use super::{RuleSet, Selection, compile, link, syntax};
 
+/// Each thread that takes part costs a few MiB of heap, so a machine with many cores uses few of them here.
+const FILES_PER_TASK: usize = 16;
+
 #[derive(rust_embed::Embed)]
 #[folder = "rules"]
 struct Embedded;
@@ -70,7 +73,9 @@ pub fn read_files(paths: &[PathBuf]) -> Result<Vec<RuleFile>, String> {
 pub fn load(user: &[RuleFile], tunings: &[Tuning], built_in: Checking) -> Result<RuleSet, Vec<FileMistake>> {
     let embedded = RuleFile::embedded();
     let files: Vec<_> = embedded.iter().chain(user).collect();
-    let parsed = all_or_mistakes(files.par_iter().map(|file| Parsed::new(file, built_in)).collect())?;
+    let parsed = all_or_mistakes(
+        files.par_iter().with_min_len(FILES_PER_TASK).map(|file| Parsed::new(file, built_in)).collect(),
+    )?;
 
     let mut set = RuleSet {
         rules: Vec::new(),
@@ -84,7 +89,7 @@ pub fn load(user: &[RuleFile], tunings: &[Tuning], built_in: Checking) -> Result
 
     let with_rules = rule_files(&parsed)?;
     let kinds = all_or_mistakes(with_rules.iter().map(|file| file.locate(rule_kind(&mut set, file))).collect())?;
-    let compiled = with_rules.par_iter().zip(kinds);
+    let compiled = with_rules.par_iter().zip(kinds).with_min_len(FILES_PER_TASK);
     let compiled = compiled.map(|(file, kind)| file.locate(compile::rule(file, kind, &set.kinds, tunings)));
     let (mut rules, scopes): (Vec<_>, Vec<_>) = all_or_mistakes(compiled.collect())?.into_iter().unzip();
     let linked = with_rules.iter().enumerate();

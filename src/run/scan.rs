@@ -1,4 +1,4 @@
-//! Scans one log on all cores.
+//! Scans one log on several cores.
 //!
 //! Each worker in turn reads the next chunk, digests it while the others do likewise, and queues it
 //! for the reducer. The reducer can still see the chunk's bytes, which spares a copy of every line
@@ -17,6 +17,9 @@ use crate::log::{Chunk, Chunker, Cursor, Extent, Locator, Pace};
 
 /// A chunk that is dense with facts takes many times as long as others, so workers may run this far ahead of it.
 const MOST_QUEUED: usize = 2 << 20;
+
+/// Reading and reducing take turns, so further workers on one file would add memory and little speed.
+const MOST_WORKERS: usize = 6;
 
 pub struct Scanner<'p> {
     pub plan: &'p Plan<'p>,
@@ -64,7 +67,7 @@ impl<'p> Scanner<'p> {
         // Most files are one chunk, and need no help.
         if self.work(&job, 1) {
             rayon::in_place_scope(|scope| {
-                for _ in 1..rayon::current_num_threads() {
+                for _ in 1..rayon::current_num_threads().min(MOST_WORKERS) {
                     scope.spawn(|_| _ = self.work(&job, usize::MAX));
                 }
                 self.work(&job, usize::MAX);
