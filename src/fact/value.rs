@@ -160,7 +160,7 @@ pub fn parse_duration(text: &[u8]) -> Option<Micros> {
     }
 }
 
-/// Every request line of a busy log has a latency, and this is several times as fast as `str::parse`.
+/// Every step of a trace has a duration, and this is several times as fast as `str::parse`.
 fn parse_decimal(text: &[u8]) -> Option<(f64, &[u8])> {
     const EXACT_DIGITS: usize = 18;
     fn digits(text: &[u8]) -> (i64, usize) {

@@ -24,7 +24,7 @@ pub struct Extent(Cursor);
 #[derive(Clone, Debug, Default)]
 pub struct Whereabouts {
     pub origins: Origins,
-    /// The record's level and time.
+    /// The record's level and time. This and `private` are spans in the chunk.
     pub lead: Span,
     /// A part of the record that must never be shown, such as the body of an audited request.
     pub private: Option<Span>,

@@ -38,10 +38,10 @@ impl<'a> Window<'a> {
         let mut number = 0;
         self.lines(&mut |line| {
             number += 1;
-            let frame = if line.text.ends_with(b" ====") { frame(line) } else { None };
+            let frame = frame(line);
             let own = open.iter().position(|record| record.wrapping.stream == line.wrapping.stream);
             match own.map(|index| &mut open[index]) {
-                Some(record) if line.role != Role::Starts && record.takes(line) => record.add(line, number),
+                Some(record) if record.takes(line) => record.add(line, number),
                 _ if line.text.trim_ascii().is_empty() => {}
                 Some(record) => {
                     emit(Item::Record(record));
@@ -49,16 +49,10 @@ impl<'a> Window<'a> {
                 }
                 None => open.push(Record { line: take(line), lines: 1, latest: number }),
             }
-            if frame.is_none() && open.iter().all(|record| number - record.latest < LONGEST_GAP) {
-                return;
+            let has_ended = |record: &Record| frame.is_some() || number - record.latest >= LONGEST_GAP;
+            while let Some(index) = open.iter().position(has_ended) {
+                emit(Item::Record(&open.remove(index)));
             }
-            open.retain(|record| {
-                let stays = frame.is_none() && number - record.latest < LONGEST_GAP;
-                if !stays {
-                    emit(Item::Record(record));
-                }
-                stays
-            });
             if let Some(name) = frame {
                 emit(Item::Frame(name));
             }
@@ -68,7 +62,7 @@ impl<'a> Window<'a> {
 }
 
 /// Takes a frame marker off the line. The closing one may follow an unfinished line.
-#[cold]
+#[inline]
 fn frame(line: &mut Line) -> Option<Option<String>> {
     let inside = line.text.strip_suffix(b" ====")?;
     let (kept, name) = match inside.strip_prefix(b"==== START logs for container ") {
@@ -98,16 +92,17 @@ impl<'a> Record<'a> {
         (self.lines, self.latest) = (1, number);
     }
 
+    #[inline]
     fn takes(&self, line: &Line) -> bool {
         let format = self.header.format;
-        match (line.role, trace::tag(&line.text)) {
-            (Role::Starts, _) => false,
-            (_, Some(tag)) => self.body().starts_with(tag),
+        match line.role {
+            Role::Starts => false,
+            _ if let Some(tag) = trace::tag(&line.text) => self.body().starts_with(tag),
             _ if format == Format::Plain => self.lines < BARE_REACH && self.was_folded_before(line),
-            (Role::Continues, None) => {
+            Role::Continues => {
                 matches!(format, Format::Klog | Format::Console | Format::Logfmt | Format::Panic)
             }
-            (Role::Either, None) => {
+            Role::Either => {
                 let is_open =
                     !self.text.ends_with(b"\"") && !self.text.ends_with(b" END") && !self.text.ends_with(b"\n");
                 format == Format::Klog && self.lines < BARE_REACH && is_open && !line.text.starts_with(b"```")

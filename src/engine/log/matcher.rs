@@ -130,7 +130,8 @@ impl<'p> Matcher<'p> {
         }
         let latency = record.request_latency();
         let is_slow = latency.is_some_and(|latency| latency >= self.plan.request_floor);
-        let meaning = match latency.map_or_else(|| Memo::key(record), |_| None) {
+        let key = if latency.is_some() { None } else { Memo::key(record) };
+        let meaning = match key {
             None => self.interpret(record, is_slow),
             Some(key) => self.memo.get(key).unwrap_or_else(|| {
                 let meaning = self.interpret(record, is_slow);

@@ -113,11 +113,14 @@ impl<'r> Source<'r> {
                 self.summary.unexplained += 1;
                 let has_room = self.unexplained.len() < MOST_TEMPLATES || self.unexplained.contains_key(template);
                 let template = if has_room { template } else { OTHER_TEMPLATES };
-                let (worst, group) = self.unexplained.entry(template.to_owned()).or_insert_with_key(|template| {
+                if let Some((worst, group)) = self.unexplained.get_mut(template) {
+                    (*worst, group.count) = (*level.max(worst), group.count + 1);
+                } else {
                     let label = finding::Label { primary: true, ..locator.label(*span, &whereabouts) };
-                    (*level, Unexplained { template: template.clone(), label, ..Unexplained::default() })
-                });
-                (*worst, group.count) = (*level.max(worst), group.count + 1);
+                    let group =
+                        Unexplained { template: template.to_owned(), label, count: 1, ..Unexplained::default() };
+                    self.unexplained.insert(template.to_owned(), (*level, group));
+                }
             }
         }
     }

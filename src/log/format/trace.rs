@@ -104,12 +104,10 @@ pub fn last_step_time(body: &[u8]) -> Option<Micros> {
 
 pub fn facts(message: &Message) -> Vec<Supplied> {
     let items = parse(message.headline());
-    if items.is_empty() {
-        return Vec::new();
-    }
+    let Some(root) = items.first() else { return Vec::new() };
     let reader = Reader { message, valid: str::from_utf8(message.headline()).unwrap_or_default(), items: &items };
     let steps = items.iter().filter(|item| item.is_step).map(|step| reader.step(step));
-    items.first().map(|root| reader.trace(root)).into_iter().chain(steps).collect()
+    std::iter::once(reader.trace(root)).chain(steps).collect()
 }
 
 /// The root comes first, even if its line is missing.
