@@ -26,7 +26,6 @@ pub const TRACE: Schema = Schema {
         ("user_agent", Type::Text, "the client's name, without its version"),
         ("webhook", Type::Text, "a webhook that it waited for"),
         ("step", Type::Text, "where the time went: the deepest step that took at least half as long as the longest"),
-        ("step_took", Type::Duration, "the time of that step"),
         (
             "step_trace",
             Type::Text,
@@ -259,7 +258,6 @@ impl Reader<'_> {
                 self.items.iter().map(|item| item.webhook.clone()).find(|name| !name.is_empty()).unwrap_or_default(),
             ),
             self.text(if blamed.is_step { blamed.name.clone() } else { 0..0 }),
-            if blamed.parent.is_some() { self.took(blamed) } else { Field::default() },
             self.text(around.name.clone()),
         ];
         let span = fields[1].span.unwrap_or_else(|| self.message.text.span(0..self.message.headline().len()));

@@ -28,7 +28,6 @@ kind!(ServiceCall, "service-call", "A Service that the API server is told to cal
 });
 
 kind!(Backend, "backend", "A workload that serves a webhook or an aggregated API, once for each caller. Paths start at its root.", {
-    role: Text "`webhook`, `conversion` or `apiservice`",
     caller: Text "the webhook, CRD or APIService, in words",
     webhook: Text "the name of an admission webhook",
     service: Text "the Service's name",
@@ -175,7 +174,6 @@ pub fn backends<'s>(set: &'s Set<'s>, sink: &mut Sink<'s, '_>) {
                 .map(|replicas| replicas.node)
                 .filter(|node| node.span().file == object.file.index);
             let fact = Backend {
-                role: Field::derived(call.role),
                 caller: call.caller(),
                 webhook: call.webhook(),
                 service: text(call.service().get("name")),

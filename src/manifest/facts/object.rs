@@ -10,7 +10,6 @@ use crate::manifest::workload::Workload;
 use crate::manifest::yaml::Node;
 
 kind!(ObjectFact, "object", "Any Kubernetes object, or a configuration file of a component. Paths start at its root.", {
-    patch: Bool "whether it is a kustomize patch; a rule sees those only with `patches = true`",
     live: Bool "whether it was read back from a cluster",
     size: Quantity "its size as compact JSON",
     data_size: Quantity "the size of a ConfigMap's or Secret's values, after base64 decoding",
@@ -46,7 +45,6 @@ pub fn objects<'s>(set: &'s Set<'s>, sink: &mut Sink<'s, '_>) {
             _ => plain("data") + decoded("binaryData"),
         };
         let fact = ObjectFact {
-            patch: Field::derived(object.patch),
             live: Field::derived(object.is_live()),
             size: at(bytes(object.root.json_size()), object.name_node()),
             data_size: maybe(holds_data.then(|| bytes(data_size())), object.name_node()),

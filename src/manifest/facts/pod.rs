@@ -21,7 +21,6 @@ kind!(WorkloadFact, "workload", "An object that makes pods. Paths start at the p
 
 kind!(Container, "container", "A container or init container of a workload. Paths start at the container.", {
     container: Text "its name",
-    init: Bool "whether it is an init container",
     image: Text "its image; no value for a placeholder, or if a kustomization sets it",
     repository: Text "the image without its tag and digest",
     tag: Text "the image's tag",
@@ -86,8 +85,7 @@ pub fn containers<'s>(set: &'s Set<'s>, sink: &mut Sink<'s, '_>) {
     for workload in set.objects.iter().filter_map(Workload::of).filter(|workload| workload.is_literal()) {
         let object = workload.object;
         let limit_range = maybe_mention(set.siblings("LimitRange", set.place(object)).first().copied());
-        let init_containers = workload.pod().get("initContainers").items().len();
-        for (index, container) in workload.containers().enumerate() {
+        for container in workload.containers() {
             let (image, resources) = (container.get("image"), container.get("resources"));
             let written = image.known().filter(|_| !set.may_change(object, "image"));
             let parts = written.map(Image::parse);
@@ -95,7 +93,6 @@ pub fn containers<'s>(set: &'s Set<'s>, sink: &mut Sink<'s, '_>) {
                 resources.is_placeholder() || ["requests", "limits"].iter().any(|key| !resources.get(key).is_empty());
             let fact = Container {
                 container: text(container.get("name")),
-                init: Field::derived(index < init_containers),
                 image: maybe(written, image),
                 repository: maybe(parts.as_ref().map(|parts| parts.repository), image),
                 tag: maybe(parts.as_ref().and_then(|parts| parts.tag), image),
