@@ -62,7 +62,7 @@ impl Excerpt {
     /// The most bytes kept on each side of the label.
     const CONTEXT: usize = 240;
     /// The most bytes kept of the label itself.
-    const MARKED: usize = 1000;
+    pub const MARKED: usize = 1000;
 
     /// Cuts the window around `range` of `bytes`, which need not be valid UTF-8.
     pub fn new(bytes: &[u8], range: Range<usize>) -> Self {
@@ -162,9 +162,9 @@ impl Excerpt {
     }
 }
 
-/// Purpose is several times as fast as decoding, and nearly all text is valid.
+/// Checking is several times as fast as decoding, and nearly all text is valid.
 fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+    simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 /// In the order of the names, each of which stands once.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Texts(Box<[(String, String)]>);
 
 impl Texts {

@@ -58,7 +58,8 @@ impl Margin {
 impl Plain {
     pub fn of(text: &[u8], margin: &Margin) -> Self {
         let (mut plain, mut start) = (Self::default(), 0);
-        for line in text.split_inclusive(|byte| *byte == b'\n') {
+        for end in memchr::memchr_iter(b'\n', text).map(|newline| newline + 1).chain([text.len()]) {
+            let line = &text[start..end];
             let mark = if start == 0 && line.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
             let mut at = mark + margin.width_in(&line[mark..]);
             while let Some(found) = memchr::memchr2(0x1b, NO_BREAK_SPACE[0], &line[at..]).map(|found| at + found) {
@@ -72,7 +73,7 @@ impl Plain {
                 plain.push(meant, start + found..start + at);
             }
             plain.push(&line[at..], start + at..start + line.len());
-            start += line.len();
+            start = end;
         }
         plain
     }

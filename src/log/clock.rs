@@ -110,7 +110,10 @@ impl Frame {
 /// `01:56:12`, as the log wrote it.
 pub fn time_of_day(time: Micros) -> String {
     let seconds = time.rem_euclid(DAY) / SECOND;
-    format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+    // `format!` takes ten times as long, and every finding has two of these.
+    let digits = |number: i64| [number / 10, number % 10].map(|digit| char::from(b'0' + digit as u8));
+    let [hour, minute, second] = [seconds / 3600, seconds / 60 % 60, seconds % 60].map(digits);
+    String::from_iter([hour[0], hour[1], ':', minute[0], minute[1], ':', second[0], second[1]])
 }
 
 fn nearest_day(month: i8, day: i8, target: Micros) -> Micros {

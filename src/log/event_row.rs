@@ -1,5 +1,8 @@
 //! The rows in which kubectl prints Events, when their table's header is not at hand.
 
+use super::search::skip_until;
+use super::text::skip_while;
+
 /// Whether the line is such a row: a type and a reason, after at most a namespace and an age.
 pub fn is_row(line: &[u8]) -> bool {
     event_type(line).is_some()
@@ -37,7 +40,12 @@ fn event_type(line: &[u8]) -> Option<&[u8]> {
     let is_age = |word: &[u8]| {
         word[0] == b'<' || word[0].is_ascii_digit() && matches!(word.last(), Some(b's' | b'm' | b'h' | b'd'))
     };
-    let mut words = line.split(|byte| *byte == b' ').filter(|word| !word.is_empty());
+    let mut end = 0;
+    let mut words = std::iter::from_fn(|| {
+        let start = skip_while(line, end, |byte| byte == b' ');
+        end = skip_until(line, start, [b' ']);
+        (start < end).then(|| &line[start..end])
+    });
     let mut has_age = false;
     for before in 0..=MOST_BEFORE {
         let word = words.next()?;

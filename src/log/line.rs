@@ -9,6 +9,7 @@ use memchr::memmem::{self, Finder};
 use super::event_row;
 use super::format::{Format, Header, klog, trace};
 use super::layout::{Layout, Order};
+use super::search::skip_until;
 use super::stamp::Stamp;
 use super::text::{Text, has_at, physical_lines, skip_while};
 use super::wrapper::{self, Wrapping, document};
@@ -140,6 +141,9 @@ impl<'a> Line<'a> {
 
     #[inline(never)]
     fn read_wrapped_header(&mut self, columns: usize) {
+        if let Some(part) = part_of_trace(&self.text) {
+            return (self.header, self.part) = (Header::default(), part);
+        }
         (self.header, self.part) = match wrapper::unwrap(&mut self.text, &mut self.wrapping, columns) {
             // An indented line of a multi-line value may quote a record.
             Some(header) if !self.text.starts_with(b"\t") => (header, LinePart::Starts),
@@ -155,10 +159,11 @@ impl<'a> Line<'a> {
 }
 
 fn bare(text: &mut Text, is_entry: bool) -> (Header, LinePart) {
-    static TRACE: LazyLock<Finder> = LazyLock::new(|| Finder::new("Trace["));
-    if let Some(at) = TRACE.find(&text[..text.len().min(200)]).filter(|at| trace::tag(&text[*at..]).is_some()) {
+    if let Some(at) = trace::OPENING.find(&text[..text.len().min(200)])
+        && let Some(part) = part_of_trace(&text[at..])
+    {
         text.skip(at);
-        return (Header::default(), if trace::is_root(text) { LinePart::Starts } else { LinePart::Continues });
+        return (Header::default(), part);
     }
     // A paste may indent everything with spaces, where Go itself would have used a tab.
     let indent = skip_while(text, 0, |byte| byte == b' ');
@@ -180,9 +185,13 @@ fn bare(text: &mut Text, is_entry: bool) -> (Header, LinePart) {
     (header, part)
 }
 
+fn part_of_trace(line: &[u8]) -> Option<LinePart> {
+    trace::tag(line).map(|tag| if has_at(line, tag.len(), b" \"") { LinePart::Starts } else { LinePart::Continues })
+}
+
 /// `goroutine 7 [running]:`, `created by …`, or a function such as `main.run(0x1)`.
 fn is_stack_frame(line: &[u8]) -> bool {
-    let name = &line[..skip_while(line, 0, |byte| !matches!(byte, b' ' | b'(' | b':' | b'=' | b'"'))];
+    let name = &line[..skip_until(line, 0, [b' ', b'(', b':', b'=', b'"'])];
     let is_function = name.len() == line.len() || has_at(line, name.len(), b"(") && !line.ends_with(b".");
     line.starts_with(b"goroutine ")
         || line.starts_with(b"created by ")
@@ -226,6 +235,11 @@ fn put_in_order(mut lines: Vec<Line>) -> impl Iterator<Item = Line> {
     }
     entries.sort_by_key(|(time, _)| *time);
     entries.into_iter().flat_map(|(_, entry)| entry).map(move |index| take(&mut lines[index]))
+}
+
+/// Whether the text opens with a klog header.
+pub fn is_klog(text: &[u8]) -> bool {
+    klog::header(text, 0).is_some()
 }
 
 /// Whether a physical line is plainly not the rest of the one above.

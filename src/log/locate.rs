@@ -5,8 +5,8 @@ use crate::fact::Span;
 use crate::finding::{Excerpt, Label, Position};
 use crate::input::Encoding;
 
-/// The longest that a label may be. A label also stops at the end of its line.
-const LONGEST_LABEL: usize = 1000;
+/// A label also stops at the end of its line.
+const LONGEST_LABEL: usize = Excerpt::MARKED;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// A place in a file. All three count from 0.
@@ -44,8 +44,8 @@ impl Extent {
     pub fn of(bytes: &[u8], encoding: Encoding) -> Self {
         let last_line = memchr::memrchr(b'\n', bytes).map_or(bytes, |at| &bytes[at + 1..]);
         Self(Cursor {
-            line: memchr::memchr_iter(b'\n', bytes).count() as u64,
-            column: characters(last_line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(last_line)),
+            line: bytecount::count(bytes, b'\n') as u64,
+            column: bytecount::num_chars(last_line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(last_line)) as u64,
             byte: encoding.length_in_file(bytes),
         })
     }
@@ -86,8 +86,12 @@ impl<'a> Locator<'a> {
             excerpt.cut_before || excerpt.text[..excerpt.marked.start].chars().count() < first.column as usize;
         excerpt.cut_after |= to < self.bytes.len();
         let lead = self.bytes.get(record.lead.start as usize..record.lead.end as usize).unwrap_or_default();
-        if self.bytes.get(record.lead.end as usize..start).is_some_and(|between| !between.contains(&b'\n')) {
-            excerpt.lead = String::from_utf8_lossy(lead).into_owned();
+        if self
+            .bytes
+            .get(record.lead.end as usize..start)
+            .is_some_and(|between| memchr::memchr(b'\n', between).is_none())
+        {
+            excerpt.lead = str::from_utf8(lead).unwrap_or_default().to_owned();
         }
         let position = Position {
             line: first.line + 1,
@@ -116,12 +120,6 @@ impl<'a> Locator<'a> {
         self.last = (to, found);
         found
     }
-}
-
-fn characters(bytes: &[u8]) -> u64 {
-    // Summing in bytes lets the compiler use vector instructions.
-    let block = |block: &[u8]| block.iter().fold(0u8, |sum, byte| sum + u8::from(byte & 0xc0 != 0x80));
-    bytes.chunks(192).map(|bytes| u64::from(block(bytes))).sum()
 }
 
 #[cfg(test)]

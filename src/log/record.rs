@@ -17,6 +17,8 @@ pub const LONGEST_GAP: usize = 6;
 /// How many lines of a klog record may be bare text. Further ones are records of their own.
 pub const BARE_REACH: usize = 16;
 
+const FRAME_END: &[u8] = b" ====";
+
 pub enum Item<'r, 'a> {
     Record(&'r Record<'a>),
     /// `kubectl cluster-info dump` frames each container's log: its name, or `None` at its end.
@@ -39,6 +41,16 @@ impl<'a> Window<'a> {
         let mut number = 0;
         self.lines(&mut |line| {
             number += 1;
+            // Most lines end the one record that is open, and start the next.
+            if let [record] = open.as_mut_slice()
+                && line.header.format == Format::Klog
+                && line.part == LinePart::Starts
+                && record.wrapping.stream == line.wrapping.stream
+                && !line.text.ends_with(FRAME_END)
+            {
+                emit(Item::Record(record));
+                return record.start(line, number);
+            }
             let frame = frame(line);
             let own = open.iter().position(|record| record.wrapping.stream == line.wrapping.stream);
             match own.map(|index| &mut open[index]) {
@@ -65,7 +77,7 @@ impl<'a> Window<'a> {
 /// Takes a frame marker off the line. The closing one may follow an unfinished line.
 #[inline]
 fn frame(line: &mut Line) -> Option<Option<String>> {
-    let inside = line.text.strip_suffix(b" ====")?;
+    let inside = line.text.strip_suffix(FRAME_END)?;
     let (kept, name) = match inside.strip_prefix(b"==== START logs for container ") {
         Some(name) => {
             let name = String::from_utf8_lossy(name);
@@ -209,6 +221,7 @@ impl<'a> Record<'a> {
     }
 
     /// Whether it is an `"HTTP"` line that ends with its status, and so quotes no error to search.
+    #[inline]
     pub fn is_bare_request(&self) -> bool {
         request::bare_status(self.body()).is_some()
     }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::{Deref, Range};
 
+use super::search::skip_until;
 use crate::fact::Span;
 
 /// A piece of a chunk, or text that was decoded and joined from several pieces.
@@ -88,6 +89,7 @@ impl<'a> Text<'a> {
         &self.origins
     }
 
+    #[inline]
     fn push_at(&mut self, bytes: &[u8], origin: u32) {
         let (from, last) = self.origins.jump(self.origins.jumps.len());
         if self.is_empty() {
@@ -109,6 +111,9 @@ impl<'a> Text<'a> {
     }
 
     pub fn copy(&mut self, source: &Text, range: Range<usize>) {
+        if source.origins.jumps.is_empty() && !range.is_empty() {
+            return self.push_at(&source[range.clone()], source.origins.start + range.start as u32);
+        }
         let mut passed = source.origins.jumps.partition_point(|jump| jump.0 as usize <= range.start);
         let mut at = range.start;
         while at < range.end {
@@ -208,8 +213,8 @@ impl Deref for Text<'_> {
 pub fn string_end(bytes: &[u8], open: usize) -> Option<usize> {
     let mut at = open + 1;
     loop {
-        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
-        if bytes[at] == b'"' {
+        at = skip_until(bytes, at, [b'"', b'\\']);
+        if *bytes.get(at)? == b'"' {
             return Some(at + 1);
         }
         at += 2;
@@ -218,8 +223,11 @@ pub fn string_end(bytes: &[u8], open: usize) -> Option<usize> {
 
 /// The first offset from `from` on whose byte fails `test`, or the length.
 pub fn skip_while(bytes: &[u8], from: usize, test: impl Fn(u8) -> bool) -> usize {
-    let rest = bytes.get(from..).unwrap_or_default();
-    bytes.len() - rest.len() + rest.iter().position(|byte| !test(*byte)).unwrap_or(rest.len())
+    let mut at = from.min(bytes.len());
+    while at < bytes.len() && test(bytes[at]) {
+        at += 1;
+    }
+    at
 }
 
 /// Each line, without its line ending. Of a long run of blank ones, only the first few.

@@ -170,7 +170,7 @@ impl Compiler<'_> {
         };
         let parts = entries.iter().map(|(key, inner)| {
             // TOML reads `created.delay.under` as nested tables, so a key may continue the name.
-            let longer = format!("{}.{}", name.get_ref(), key.get_ref());
+            let longer = [name.get_ref(), ".", key.get_ref()].concat();
             if self.scope.find(&longer).is_some() {
                 return self.field(&Spanned::new(key.span(), longer), inner);
             }

@@ -45,7 +45,8 @@ pub fn read_files(paths: &[PathBuf]) -> Result<Vec<RuleFile>, String> {
 
 impl RuleFile {
     pub fn id(&self) -> &str {
-        Path::new(&self.path).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+        let name = self.path.rsplit(std::path::is_separator).next().unwrap_or_default();
+        name.rsplit_once('.').map_or(name, |(stem, _)| stem)
     }
 
     /// The folder of a built-in rule.

@@ -14,7 +14,7 @@ use super::tuning::Tuning;
 use super::{RuleSet, link, words};
 
 /// Each thread that takes part costs a few MiB of heap, so a machine with many cores uses few of them here.
-const FILES_PER_TASK: usize = 16;
+const FILES_PER_TASK: usize = 48;
 
 /// Loads the built-in rules with the user's. A user's rule replaces a built-in one of the same id.
 ///

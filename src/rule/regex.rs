@@ -34,7 +34,7 @@ impl LazyRegex {
     pub fn new(source: &str, span: Range<usize>, checking: Checking) -> Result<Self, Mistake> {
         let regex = Self::unchecked(source.to_owned(), Some(span.clone()));
         if checking == Checking::Now {
-            let compiled = build(source).map_err(|reason| explain(&reason, span))?;
+            let compiled = parse(source).and_then(build).map_err(|reason| explain(&reason, span))?;
             regex.compiled.get_or_init(|| Some(compiled));
         }
         Ok(regex)
@@ -51,7 +51,21 @@ impl LazyRegex {
     }
 
     fn get(&self) -> Option<&Regex> {
-        self.compiled.get_or_init(|| build(&self.source).ok()).as_ref()
+        self.compiled.get_or_init(|| parse(&self.source).and_then(build).ok()).as_ref()
+    }
+
+    /// The regex, unless the text lacks its literals.
+    fn get_for(&self, lower_case: &[u8]) -> Option<&Regex> {
+        let mut fresh = None;
+        let required = self.required.get_or_init(|| {
+            fresh = parse(&self.source).ok();
+            Box::new(fresh.as_ref().map(Required::of).unwrap_or_default())
+        });
+        required.are_in(lower_case).then_some(())?;
+        match fresh {
+            Some(tree) => self.compiled.get_or_init(|| build(tree).ok()).as_ref(),
+            None => self.get(),
+        }
     }
 
     pub fn is_match(&self, text: &[u8]) -> bool {
@@ -66,18 +80,14 @@ impl LazyRegex {
 
     /// As `is_match`, with a copy of the text in which to look for literals first.
     pub fn is_in(&self, text: &[u8], lower_case: Option<&[u8]>) -> bool {
-        lower_case.is_none_or(|copy| self.required().are_in(copy)) && self.get().is_some_and(|it| it.is_match(text))
-    }
-
-    fn required(&self) -> &Required {
-        self.required.get_or_init(|| Box::new(parse(&self.source).map(|tree| Required::of(&tree)).unwrap_or_default()))
+        lower_case.map_or_else(|| self.get(), |copy| self.get_for(copy)).is_some_and(|regex| regex.is_match(text))
     }
 
     /// Each match in `text`, which `lower_case` is a copy of.
     pub fn matches<'a>(&'a self, text: &'a [u8], lower_case: &'a [u8]) -> impl Iterator<Item = Captures> {
         let mut searcher = Searcher::new(Input::new(text));
         std::iter::from_fn(move || {
-            let regex = self.required().are_in(lower_case.get(searcher.input().start()..)?).then(|| self.get())??;
+            let regex = self.get_for(lower_case.get(searcher.input().start()..)?)?;
             let mut captures = regex.create_captures();
             searcher.advance(|input| {
                 regex.search_captures(input, &mut captures);
@@ -110,9 +120,9 @@ fn parse(source: &str) -> Result<Hir, String> {
 }
 
 /// The texts are short and have passed a test of literals, so a prefilter would not repay its making.
-fn build(source: &str) -> Result<Regex, String> {
+fn build(tree: Hir) -> Result<Regex, String> {
     let config = Regex::config().auto_prefilter(false).utf8_empty(false);
-    Regex::builder().configure(config).build_from_hir(&parse(source)?).map_err(|error| match error.size_limit() {
+    Regex::builder().configure(config).build_from_hir(&tree).map_err(|error| match error.size_limit() {
         Some(limit) => format!("it compiles to more than the limit of {limit} bytes"),
         None => error.to_string(),
     })

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use compact_str::CompactString;
+use compact_str::{CompactString, ToCompactString, format_compact};
 
 use super::located::Text;
 use super::mistake::Mistake;
@@ -18,9 +18,9 @@ pub struct Template {
 
 #[derive(Debug)]
 enum Part {
-    Literal(String),
-    Field { slot: Slot, fallback: String, is_optional: bool },
-    Counted { slot: Slot, one: String, many: String },
+    Literal(CompactString),
+    Field { slot: Slot, fallback: CompactString, is_optional: bool },
+    Counted { slot: Slot, one: CompactString, many: CompactString },
 }
 
 impl Template {
@@ -32,9 +32,9 @@ impl Template {
         let mut rest = text.trim();
         while let Some(at) = memchr::memchr2(b'{', b'}', rest.as_bytes()) {
             let (literal, tail) = rest.split_at(at);
-            parts.push(Part::Literal(literal.to_owned()));
+            parts.push(Part::Literal(literal.into()));
             if tail.starts_with("{{") || tail.starts_with("}}") {
-                parts.push(Part::Literal(tail[..1].to_owned()));
+                parts.push(Part::Literal(tail[..1].into()));
                 rest = &tail[2..];
                 continue;
             }
@@ -43,21 +43,33 @@ impl Template {
             parts.push(Part::compile(placeholder, text, scope)?);
             rest = tail;
         }
-        parts.push(Part::Literal(rest.to_owned()));
+        parts.push(Part::Literal(rest.into()));
         Ok(Self { source: text.trim().to_owned(), parts })
     }
 
     pub fn render(&self, fields: &[Field]) -> String {
         // A value comes from the input, and may be a whole stack trace.
         const LONGEST_VALUE: usize = 300;
+        const NUMBER: usize = 8;
         let value = |slot: &Slot| fields.get(*slot).and_then(|field| field.value.as_ref());
-        let mut out = String::with_capacity(self.source.len() + 64);
+        let length = |part: &Part| match part {
+            Part::Literal(text) => text.len(),
+            Part::Field { slot, .. } => {
+                value(slot).and_then(Value::as_text).map_or(NUMBER, str::len).min(LONGEST_VALUE)
+            }
+            Part::Counted { many, .. } => NUMBER + many.len(),
+        };
+        let mut out = String::with_capacity(self.parts.iter().map(length).sum());
         for part in &self.parts {
             match part {
                 Part::Literal(text) => out.push_str(text),
                 Part::Field { slot, fallback, .. } => {
                     let start = out.len();
-                    let _ = value(slot).map(|value| write!(out, "{value}"));
+                    match value(slot) {
+                        Some(Value::Text(text)) => out.push_str(text),
+                        Some(other) => _ = write!(out, "{other}"),
+                        None => {}
+                    }
                     let line_end = out[start..].find('\n').map_or(out.len(), |at| start + at);
                     let end = out.floor_char_boundary(line_end.min(start + LONGEST_VALUE));
                     if end < out.len() {
@@ -104,7 +116,7 @@ impl Template {
     /// For text that is written to a file: nothing is cut short, and a field with no value gives None.
     pub fn render_exactly(&self, fields: &[Field]) -> Option<String> {
         let parts = self.parts.iter().map(|part| match part {
-            Part::Literal(text) => Some(text.clone()),
+            Part::Literal(text) => Some(text.to_string()),
             Part::Field { slot, .. } | Part::Counted { slot, .. } => {
                 Some(fields.get(*slot)?.value.as_ref()?.to_string())
             }
@@ -116,18 +128,23 @@ impl Template {
 impl Part {
     fn compile(placeholder: &str, text: &Text, scope: &Scope) -> Result<Self, Mistake> {
         let (name, suffix) = placeholder.split_at(placeholder.find([':', '?']).unwrap_or(placeholder.len()));
-        if let (Some((value, _)), "") = (scope.param(name), suffix) {
-            return Ok(Self::Literal(value.to_string()));
+        if let Some((value, _)) = scope.param(name).filter(|_| suffix.is_empty() || scope.find(name).is_none()) {
+            if suffix.starts_with(':') {
+                let message = format!("`{{{placeholder}}}` counts, but `{name}` is a parameter");
+                return Err(Mistake::new(text.span(), message).help(format!("write `{{{name}}}`, and then the noun")));
+            }
+            return Ok(Self::Literal(value.to_compact_string()));
         }
         let (slot, kind) = scope.field(name, text.span())?;
         let Some(noun) = suffix.strip_prefix(':') else {
-            let fallback = suffix.strip_prefix('?').map_or_else(|| format!("<{name}>"), str::to_owned);
+            let fallback = suffix.strip_prefix('?').map_or_else(|| ["<", name, ">"].into_iter().collect(), Into::into);
             return Ok(Self::Field { slot, fallback, is_optional: !suffix.is_empty() });
         };
         if kind != Type::Number {
             return Err(Mistake::new(text.span(), format!("`{{{placeholder}}}` counts, but `{name}` is not a number")));
         }
-        let (one, many) = noun.split_once('|').map_or((noun, format!("{noun}s")), |(one, many)| (one, many.to_owned()));
-        Ok(Self::Counted { slot, one: one.to_owned(), many })
+        let (one, many) =
+            noun.split_once('|').map_or_else(|| (noun, format_compact!("{noun}s")), |(one, many)| (one, many.into()));
+        Ok(Self::Counted { slot, one: one.into(), many })
     }
 }

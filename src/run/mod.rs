@@ -37,6 +37,7 @@ pub struct Options {
 /// first drops those that it does not want, so that their consequences come back, and then calls
 /// `diagnose`.
 pub fn lint(batches: &[Batch], rules: &RuleSet, options: &Options, progress: &(dyn Fn(u64) + Sync)) -> Report {
+    crate::secret::prepare();
     let plan = Plan::new(rules, options.gating);
     let scanner = scan::Scanner::new(&plan, options.chunking);
     let mut read = batch::read_all(batches, &scanner, options, progress);

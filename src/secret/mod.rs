@@ -1,5 +1,6 @@
 //! Finds credentials in text, by their shape or by the name beside them. `patterns.toml` says which.
 
+mod cleared;
 mod dump;
 mod named;
 mod patterns;
@@ -21,6 +22,15 @@ pub const NEIGHBOURHOOD: usize = 400;
 
 /// The ranges of `text` to hide, in order and apart.
 pub fn find(text: &str) -> Vec<Range<usize>> {
+    cleared::unless_cleared(text, || search(text))
+}
+
+/// Gets the patterns ready on another core, for a run that is about to need them.
+pub fn prepare() {
+    rayon::spawn(|| _ = PATTERNS.is_some());
+}
+
+fn search(text: &str) -> Vec<Range<usize>> {
     // Without the patterns nothing is known to be safe.
     let Some(patterns) = PATTERNS.as_ref() else { return std::iter::once(0..text.len()).collect() };
     let (lower, names) = (text.to_ascii_lowercase(), &patterns.names);

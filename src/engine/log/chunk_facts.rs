@@ -2,18 +2,16 @@
 
 use std::sync::Arc;
 
-use compact_str::CompactString;
-
 use super::extract::LogFact;
 use super::plan::BlindSpotSet;
 use super::unmatched::Unmatched;
-use crate::log::{RecordPosition, Stamp};
+use crate::log::{RecordPosition, Stamp, StreamName};
 
 /// One chunk, in the order of its records.
 #[derive(Default)]
 pub struct ChunkFacts {
     /// Each with the place of the machine's name in it.
-    pub(super) streams: Vec<(CompactString, Option<u16>)>,
+    pub(super) streams: Vec<(StreamName, Option<u16>)>,
     pub(super) entries: Vec<Entry>,
     /// One for each entry that has one.
     pub(super) matched: Vec<MatchedRecord>,

@@ -37,7 +37,9 @@ impl SourceResult {
 
     pub(super) fn of(source: &Source, vocabulary: &Vocabulary) -> Self {
         let frame = source.clock.frame();
-        let subject_states = source.rule_states.values().flat_map(|rule_state| {
+        let mut rule_states = Vec::from_iter(&source.rule_states);
+        rule_states.sort_unstable_by_key(|(rule, _)| **rule);
+        let subject_states = rule_states.iter().flat_map(|&(_, rule_state)| {
             rule_state.subject_states.iter().enumerate().map(move |subject_state| (rule_state, subject_state))
         });
         let mut findings: Vec<(Finding, _)> = Vec::with_capacity(subject_states.clone().count());

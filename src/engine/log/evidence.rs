@@ -2,10 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use xxhash_rust::xxh3::xxh3_64_with_seed;
-
 use super::chunk_facts::RecordFacts;
 use super::extract::LogFact;
+use super::hash::hash;
 use crate::fact::{Field, Micros, Row, Value};
 use crate::finding::Label;
 use crate::log::{Locator, RecordPosition};
@@ -72,17 +71,18 @@ impl Evidence {
         slots.iter().all(|slot| self.value(*slot).is_some()).then(|| self.key(slots.iter().copied()))
     }
 
-    /// Stands for the values of these fields. Sixty-four bits make a collision too rare to matter.
+    /// Stands for the values of these fields.
     pub fn key(&self, slots: impl IntoIterator<Item = Slot>) -> u64 {
         slots.into_iter().fold(0, |seed, slot| match self.value(slot) {
-            Some(Value::Text(text)) => xxh3_64_with_seed(text.as_bytes(), seed),
-            Some(other) => xxh3_64_with_seed(other.to_argument().as_bytes(), seed),
+            Some(Value::Text(text)) => hash(seed, text.as_bytes()),
+            Some(other) => hash(seed, other.to_argument().as_bytes()),
             None => seed.wrapping_add(1),
         })
     }
 }
 
 impl Row for Evidence {
+    #[inline]
     fn value(&self, slot: Slot) -> Option<&Value> {
         match slot {
             COMPONENT => self.fact().fields.value(slot).or(self.component.as_ref()),

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
 use super::chunk_facts::{ChunkFacts, Entry, MatchedRecord, RecordFacts};
 use super::extract::{Extractor, Intermediates, LogFact};
+use super::hash::hash;
 use super::memo::Memo;
 use super::plan::{BlindSpotSet, Gating, Plan};
 use super::unmatched::{self, Unmatched};
 use crate::cluster::Knowledge;
-use crate::log::{Chunk, Glance, Item, Level, Message, REQUEST, Record};
+use crate::log::{Chunk, Glance, Item, Level, Message, REQUEST, Record, StreamName};
 use crate::rule::{Noise, Rule};
 
 pub struct Matcher<'p> {
@@ -29,7 +29,7 @@ impl<'p> Matcher<'p> {
     pub fn chunk_facts(&mut self, chunk: &Chunk) -> ChunkFacts {
         let mut chunk_facts =
             ChunkFacts { entries: Vec::with_capacity(chunk.bytes().len() / 128), ..ChunkFacts::default() };
-        let mut numbers = FxHashMap::<CompactString, u32>::default();
+        let mut numbers = FxHashMap::<StreamName, u32>::default();
         let mut stream = 0;
         chunk.records(|item| {
             let record = match item {
@@ -38,7 +38,8 @@ impl<'p> Matcher<'p> {
             };
             let name = &record.wrapping.stream;
             if chunk_facts.streams.get(stream as usize).is_none_or(|(own, _)| own != name) {
-                stream = *numbers.entry(name.clone()).or_insert_with(|| {
+                stream = numbers.get(name).copied().unwrap_or_else(|| {
+                    numbers.insert(name.clone(), numbers.len() as u32);
                     chunk_facts.streams.push((name.clone(), record.wrapping.host_at));
                     chunk_facts.streams.len() as u32 - 1
                 });
@@ -52,7 +53,7 @@ impl<'p> Matcher<'p> {
                 is_matched: record_facts.is_some(),
             });
             if let Some(record_facts) = record_facts {
-                let fingerprint = xxhash_rust::xxh3::xxh3_64(&record.text);
+                let fingerprint = hash(0, &record.text);
                 chunk_facts.matched.push(MatchedRecord {
                     record_facts,
                     record_position: record.record_position(),
@@ -75,9 +76,9 @@ impl<'p> Matcher<'p> {
             Gating::On => self.plan.noise_gate.search(&record.text, &mut self.candidates),
             Gating::Off => self.candidates = (0..noise.len()).collect(),
         }
-        let lower_case = if self.candidates.is_empty() { Vec::new() } else { message.text.to_ascii_lowercase() };
+        self.lower(message);
         let mut candidates = self.candidates.iter().map(|index| &noise[*index]);
-        candidates.find(|noise| noise.regexes.iter().any(|regex| regex.is_in(&message.text, Some(&lower_case))))
+        candidates.find(|noise| noise.regexes.iter().any(|regex| regex.is_in(&message.text, Some(&self.lower_case))))
     }
 
     fn choose_patterns(&mut self, record: &Record) {
@@ -92,11 +93,16 @@ impl<'p> Matcher<'p> {
         }
     }
 
-    fn extract(&mut self, record: &Record, message: &Message, with_request: bool, rest: Intermediates) -> Vec<LogFact> {
+    /// Makes the copy in which the candidates look for their literals.
+    fn lower(&mut self, message: &Message) {
         self.lower_case.clear();
         if !self.candidates.is_empty() {
             self.lower_case.extend(message.text.iter().map(u8::to_ascii_lowercase));
         }
+    }
+
+    fn extract(&mut self, record: &Record, message: &Message, with_request: bool, rest: Intermediates) -> Vec<LogFact> {
+        self.lower(message);
         let mut extractor = Extractor::new(self.plan, record, message, &self.lower_case);
         self.candidates.iter().for_each(|index| extractor.try_pattern(&self.plan.rules.patterns[*index]));
         let is_step_wanted = |step: &Glance| rest == Intermediates::Kept || self.plan.wanted_steps.may_be_met(step);
@@ -148,25 +154,6 @@ impl<'p> Matcher<'p> {
         record_facts
     }
 
-    /// A vague rule leaves a record to one that knows more, and to known noise. Last words stay a failure until their
-    /// source is done, since the rule that knows more may come to nothing.
-    fn give_way(&mut self, facts: &mut [(LogFact, Vec<usize>)], record: &Record, message: &Message) {
-        let rules = &self.plan.rules.rules;
-        let matched = || facts.iter().flat_map(|(_, matched)| matched).map(|index| &rules[*index]);
-        if !matched().any(|rule| rule.gives_way) {
-            return;
-        }
-        let (most, is_fatal) = (matched().map(|rule| rule.causality.knows).max(), record.level() == Some(Level::Fatal));
-        let is_noise = !is_fatal && self.noise(record, message).is_some();
-        let mut better = matched().filter(|rule| rule.causality.knows > Knowledge::Failure);
-        let is_failure_kept = is_fatal || record.is_command_output() && better.all(Rule::may_let_match_go);
-        let stays = |rule: &Rule| {
-            let knows = rule.causality.knows;
-            !rule.gives_way || !is_noise && (Some(knows) == most || is_failure_kept && knows == Knowledge::Failure)
-        };
-        facts.iter_mut().for_each(|(_, matched)| matched.retain(|index| stays(&rules[*index])));
-    }
-
     #[inline(never)]
     fn interpret(&mut self, record: &Record, with_request: bool) -> Arc<RecordFacts> {
         let trouble = record.level().filter(|level| *level >= Level::Warning);
@@ -177,9 +164,9 @@ impl<'p> Matcher<'p> {
                 let uses = &self.plan.uses[fact.kind];
                 covered |= uses.covers;
                 let mut matched = Vec::new();
-                for (index, waits) in &uses.rules {
-                    let rule = &self.plan.rules.rules[*index];
-                    if *waits || rule.condition.holds(&fact.fields) {
+                for index in &uses.rules {
+                    let (rule, waits) = (&self.plan.rules.rules[*index], self.plan.waits[*index]);
+                    if waits || rule.condition.holds(&fact.fields) {
                         is_explained |=
                             !waits && !rule.gives_way && rule.log().is_some_and(|body| body.components.is_empty());
                         matched.push(*index);
@@ -189,11 +176,31 @@ impl<'p> Matcher<'p> {
                 (is_context || !matched.is_empty()).then_some((fact, matched))
             });
         let mut facts: Vec<_> = facts.collect();
-        self.give_way(&mut facts, record, &message);
-        let unmatched = trouble.filter(|_| !is_explained).map(|level| match self.noise(record, &message) {
-            Some(_) => Unmatched::Harmless,
-            None => unmatched::unexplained(record, &message, level),
+        let (plan, mut verdict) = (self.plan, None);
+        let mut is_noise = || *verdict.get_or_insert_with(|| self.noise(record, &message).is_some());
+        give_way(&mut facts, record, &plan.rules.rules, &mut is_noise);
+        let unmatched = trouble.filter(|_| !is_explained).map(|level| match is_noise() {
+            true => Unmatched::Harmless,
+            false => unmatched::unexplained(record, &message, level),
         });
         Arc::new(RecordFacts { facts, unmatched, covered, is_fatal: trouble == Some(Level::Fatal) })
     }
+}
+
+/// A vague rule leaves a record to one that knows more, and to known noise. Last words stay a failure until their
+/// source is done, since the rule that knows more may come to nothing.
+fn give_way(facts: &mut [(LogFact, Vec<usize>)], record: &Record, rules: &[Rule], is_noise: impl FnOnce() -> bool) {
+    let matched = || facts.iter().flat_map(|(_, matched)| matched).map(|index| &rules[*index]);
+    if !matched().any(|rule| rule.gives_way) {
+        return;
+    }
+    let (most, is_fatal) = (matched().map(|rule| rule.causality.knows).max(), record.level() == Some(Level::Fatal));
+    let is_noise = !is_fatal && is_noise();
+    let mut better = matched().filter(|rule| rule.causality.knows > Knowledge::Failure);
+    let is_failure_kept = is_fatal || record.is_command_output() && better.all(Rule::may_let_match_go);
+    let stays = |rule: &Rule| {
+        let knows = rule.causality.knows;
+        !rule.gives_way || !is_noise && (Some(knows) == most || is_failure_kept && knows == Knowledge::Failure)
+    };
+    facts.iter_mut().for_each(|(_, matched)| matched.retain(|index| stays(&rules[*index])));
 }

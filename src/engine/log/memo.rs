@@ -5,16 +5,15 @@
 
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
-
 use super::chunk_facts::RecordFacts;
+use super::hash::hash;
 use crate::log::Record;
 
 const MOST_REMEMBERED: usize = 2048;
 const LONGEST_REMEMBERED: usize = 2048;
 
 /// Each key has one place, and takes it from any other. A record that means nothing is remembered as `None`.
-pub(super) struct Memo(Vec<(u128, Option<Arc<RecordFacts>>)>);
+pub(super) struct Memo(Vec<(u64, Option<Arc<RecordFacts>>)>);
 
 impl Default for Memo {
     fn default() -> Self {
@@ -24,21 +23,21 @@ impl Default for Memo {
 
 impl Memo {
     /// Stands for everything in a record but its time. Long records and traces are seldom repeated.
-    pub fn key(record: &Record) -> Option<u128> {
+    pub fn key(record: &Record) -> Option<u64> {
         let time = &record.header.lead;
         let (before, after) = (record.text.get(..time.start)?, record.text.get(time.end..)?);
         // Spans are remembered too, so the length of the time matters.
-        let shape = (time.end as u128) << 8 | record.level().map_or(0xff, |level| level as u128);
+        let shape = (time.end as u64) << 8 | record.level().map_or(0xff, |level| level as u64);
         (record.text.len() <= LONGEST_REMEMBERED && !record.is_trace())
-            .then(|| xxh3_128(after) ^ shape << 64 ^ u128::from(if before.is_empty() { 0 } else { xxh3_64(before) }))
+            .then(|| hash(if before.is_empty() { shape } else { hash(shape, before) }, after))
     }
 
-    pub fn get(&self, key: u128) -> Option<Option<Arc<RecordFacts>>> {
+    pub fn get(&self, key: u64) -> Option<Option<Arc<RecordFacts>>> {
         let (own, record_facts) = &self.0[key as usize % MOST_REMEMBERED];
         (*own == key).then(|| record_facts.clone())
     }
 
-    pub fn insert(&mut self, key: u128, record_facts: Option<Arc<RecordFacts>>) {
+    pub fn insert(&mut self, key: u64, record_facts: Option<Arc<RecordFacts>>) {
         self.0[key as usize % MOST_REMEMBERED] = (key, record_facts);
     }
 }

@@ -8,6 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use rustc_hash::FxHashMap;
 
 use super::conclude::SourceResult;
+use super::hash::hash_of;
 use crate::fact::{Field, Type};
 use crate::finding::{Finding, Input, Report, Unexplained};
 use crate::log::years_towards;
@@ -108,29 +109,22 @@ fn drop_copied_findings(cluster: &mut [SourceResult], by_node: bool) {
     let keys = |(finding, [first, last]): &(Finding, [u64; 2]), node: &Option<String>| {
         let ends =
             [(*first, finding.episodes.first().map(|e| e.start)), (*last, finding.episodes.last().map(|e| e.end))];
-        let subject = crate::finding::digest(
-            [&finding.rule]
-                .into_iter()
-                .chain(node.iter().filter(|_| by_node))
-                .chain(finding.subject.values())
-                .map(String::as_str),
-        );
+        let subject = hash_of((&finding.rule, node.as_ref().filter(|_| by_node), &finding.subject));
         // Without a time, an equal record may well be a second occurrence.
-        ends.into_iter().filter(|(_, time)| time.is_some()).map(move |end| (subject.clone(), end))
+        ends.into_iter().filter(|(_, time)| time.is_some()).map(move |end| (subject, end))
     };
     for (index, own) in cluster.iter().enumerate() {
         for found in &own.findings {
-            let rank = (found.0.count, own.source.records, Reverse(index), own.source.path.clone());
+            let rank = (found.0.count, own.source.records, Reverse(index));
             for key in keys(found, &own.source.node) {
-                let best = fullest.entry(key).or_insert_with(|| rank.clone());
-                if rank > *best {
-                    best.clone_from(&rank);
-                }
+                fullest.entry(key).and_modify(|best| *best = rank.max(*best)).or_insert(rank);
             }
         }
     }
+    let paths = Vec::from_iter(cluster.iter().map(|own| own.source.path.clone()));
     for own in cluster {
-        own.findings.retain(|found| keys(found, &own.source.node).all(|key| fullest[&key].3 == own.source.path));
+        let is_in_own_file = |(_, _, Reverse(index)): (u64, u64, Reverse<usize>)| paths[index] == own.source.path;
+        own.findings.retain(|found| keys(found, &own.source.node).all(|key| is_in_own_file(fullest[&key])));
     }
 }
 

@@ -11,6 +11,7 @@ mod conclude;
 mod demand;
 mod evidence;
 mod extract;
+mod hash;
 mod life;
 mod matcher;
 mod memo;

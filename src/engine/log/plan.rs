@@ -24,6 +24,8 @@ pub struct Plan<'r> {
     pub(super) gating: Gating,
     /// For each pattern, the levels at which its condition can hold.
     levels: Vec<LevelSet>,
+    /// For each rule, whether its condition must wait for what only the reducer knows.
+    pub(super) waits: Vec<bool>,
     pub(super) uses: Vec<Uses>,
     pub(super) wanted_requests: Demands,
     pub(super) wanted_steps: Demands,
@@ -40,8 +42,7 @@ pub(super) type BlindSpotSet = u64;
 pub(super) struct Uses {
     /// The patterns that make other facts from it.
     pub derived: Vec<usize>,
-    /// Its rules, and whether each must wait for what only the reducer knows.
-    pub rules: Vec<(usize, bool)>,
+    pub rules: Vec<usize>,
     /// The rules that relate to it, and with which of their related facts.
     pub related: Vec<(usize, usize)>,
     /// The fields that some rule may underline.
@@ -60,7 +61,7 @@ impl<'r> Plan<'r> {
         // Rules that are not selected still run, so that what they know is not called unexplained.
         for (index, rule) in rules.rules.iter().enumerate() {
             let Some(body) = rule.log() else { continue };
-            uses[rule.kind].rules.push((index, rule.waits_for_source()));
+            uses[rule.kind].rules.push(index);
             uses[rule.kind].labelled.extend_from_slice(&rule.wording.labelled);
             for (position, related) in body.related.iter().enumerate().filter(|_| rule.selected) {
                 uses[related.kind].related.push((index, position));
@@ -86,6 +87,7 @@ impl<'r> Plan<'r> {
             noise_gate: &rules.gates().noise,
             gating,
             levels: rules.patterns.iter().map(levels).collect(),
+            waits: rules.rules.iter().map(|rule| rule.log().is_some() && rule.waits_for_source()).collect(),
             uses,
         }
     }

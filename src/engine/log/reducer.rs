@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use compact_str::CompactString;
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 
@@ -13,7 +12,7 @@ use super::plan::Plan;
 use super::rule_state::{Progress, RuleState};
 use super::source::Source;
 use crate::finding;
-use crate::log::{Calendar, Clock, Locator};
+use crate::log::{Calendar, Clock, DAY, Locator, StreamName};
 
 /// Further streams of one file are read as one.
 const MOST_STREAMS: usize = 2000;
@@ -89,7 +88,7 @@ impl<'p> Reducer<'p> {
                     .for_each(|(fact, _)| source.note_context(fact, self.plan));
                 continue;
             }
-            let time_of_day = source.now.unwrap_or_default().rem_euclid(86_400_000_000) as u64;
+            let time_of_day = source.now.unwrap_or_default().rem_euclid(DAY) as u64;
             source.count_record(
                 matched_record
                     .as_ref()
@@ -143,7 +142,8 @@ impl<'p> Reducer<'p> {
         results.collect()
     }
 
-    fn source(&mut self, origin: &Origin, (label, host_at): &(CompactString, Option<u16>)) -> usize {
+    fn source(&mut self, origin: &Origin, (label, host_at): &(StreamName, Option<u16>)) -> usize {
+        let label = &label.text();
         let streams = self.index.entry(origin.stream.to_owned()).or_default();
         let name = self.frame.as_deref().unwrap_or(label);
         let name = if streams.len() >= MOST_STREAMS && !streams.contains_key(name) { "" } else { name };

@@ -79,7 +79,8 @@ impl<'r> RuleState<'r> {
     /// `position` says which of the rule's related facts this is.
     pub fn add_related(&mut self, position: usize, evidence: &Arc<Evidence>) {
         let related = &self.body.related[position];
-        let Some(key) = evidence.full_key(&related.same_there).filter(|_| related.condition.holds(&**evidence)) else {
+        let Some(key) = related.condition.holds(&**evidence).then(|| evidence.full_key(&related.same_there)).flatten()
+        else {
             return;
         };
         if let Some(window) = related.after {

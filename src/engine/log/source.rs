@@ -1,6 +1,5 @@
 //! One process's stream, as the reducer follows it.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -40,7 +39,7 @@ pub(super) struct Source<'r> {
     /// Whether its component runs others inside its own process.
     embeds_others: bool,
     /// By the index of the rule.
-    pub rule_states: BTreeMap<usize, RuleState<'r>>,
+    pub rule_states: FxHashMap<usize, RuleState<'r>>,
     pub covered: BlindSpotSet,
     pub unexplained: FxHashMap<String, (Level, Unexplained)>,
     /// Equal for two copies of one log.
@@ -62,7 +61,7 @@ impl<'r> Source<'r> {
             now: None,
             period: None,
             started: None,
-            rule_states: BTreeMap::new(),
+            rule_states: FxHashMap::default(),
             covered: 0,
             unexplained: FxHashMap::default(),
             fingerprint: 0,
@@ -92,6 +91,9 @@ impl<'r> Source<'r> {
             let uptime = self.now.zip(self.started).map(|(now, started)| Value::Duration(now - started));
             self.note_context(fact, plan);
             let uses = &plan.uses[fact.kind];
+            if candidates.is_empty() && uses.related.is_empty() {
+                continue;
+            }
             let evidence = Arc::new(Evidence {
                 record_facts: (Arc::clone(&record_facts), position),
                 component: self.summary.component.as_deref().map(Into::into),
@@ -102,12 +104,12 @@ impl<'r> Source<'r> {
                 record_position: record_position.clone(),
                 labels: OnceLock::new(),
             });
-            for (index, waits) in uses.rules.iter().filter(|(index, _)| candidates.contains(index)) {
+            for index in candidates {
                 let rule = &plan.rules.rules[*index];
                 let Some(body) = rule.log().filter(|body| self.may_be(&body.components)) else {
                     continue;
                 };
-                if *waits && !rule.condition.holds(&*evidence) {
+                if plan.waits[*index] && !rule.condition.holds(&*evidence) {
                     continue;
                 }
                 is_explained |= !rule.gives_way;
@@ -121,12 +123,11 @@ impl<'r> Source<'r> {
             for (index, position) in &uses.related {
                 let rule = &plan.rules.rules[*index];
                 let Some(body) = rule.log() else { continue };
-                if body.related[*position].before.is_some() {
-                    self.rule_states.entry(*index).or_insert_with(|| RuleState::new(rule, body));
-                }
-                if let Some(rule_state) = self.rule_states.get_mut(index) {
-                    rule_state.add_related(*position, &evidence);
-                }
+                let rule_state = match body.related[*position].before {
+                    Some(_) => Some(self.rule_states.entry(*index).or_insert_with(|| RuleState::new(rule, body))),
+                    None => self.rule_states.get_mut(index),
+                };
+                rule_state.into_iter().for_each(|rule_state| rule_state.add_related(*position, &evidence));
             }
             fresh.extend((Arc::strong_count(&evidence) > 1).then_some(evidence));
         }

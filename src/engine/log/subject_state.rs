@@ -76,7 +76,7 @@ impl SubjectState {
         }
         keep_later(&mut self.latest, evidence);
 
-        self.collected.resize(body.collect.len(), Vec::new());
+        self.collected.resize_with(body.collect.len(), Vec::new);
         for (values, slot) in self.collected.iter_mut().zip(&body.collect) {
             let new = evidence.value(*slot).filter(|value| values.len() < MOST_COLLECTED && !values.contains(value));
             values.extend(new.cloned());

@@ -8,6 +8,7 @@ use memchr::memmem::Finder;
 use super::{Format, Header, Level};
 use crate::log::json::Json;
 use crate::log::message::{Key, Parts};
+use crate::log::search::skip_until;
 use crate::log::stamp::{self, Stamp};
 use crate::log::text::{has_at, skip_while, string_end};
 
@@ -25,8 +26,9 @@ pub fn header(line: &[u8], at: usize) -> Option<Header> {
     let (time, time_end) = stamp::clock(line, at + 6).filter(|_| line[at + 5] == b' ')?;
     let thread = skip_while(line, time_end, |byte| byte == b' ');
     let file = skip_while(line, thread, |byte| byte.is_ascii_digit()) + 1;
-    let close = file + memchr::memchr2(b']', b' ', line.get(file..line.len().min(file + LONGEST_CALLER))?)?;
-    if line[close] != b']' || file == thread + 1 || !(1..=12).contains(&month) || !(1..=31).contains(&day) {
+    let close = skip_until(line, file, [b']', b' ']);
+    let is_closed = line.get(close) == Some(&b']') && close < file + LONGEST_CALLER;
+    if !is_closed || file == thread + 1 || !(1..=12).contains(&month) || !(1..=31).contains(&day) {
         return None;
     }
     Some(Header {

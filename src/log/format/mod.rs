@@ -16,6 +16,7 @@ use std::ops::Range;
 pub use glance::Glance;
 
 use super::message::{Key, Message, Parts};
+use super::search::skip_until;
 use super::stamp::Stamp;
 use super::text::Text;
 use crate::fact::{Field, Schema, Span};
@@ -159,7 +160,8 @@ impl Level {
 
 /// Whether it has a clock, JSON, or logfmt's key for a time. Looking for those is far quicker than trying each word.
 fn may_hold_time(text: &[u8]) -> bool {
-    memchr::memchr3_iter(b':', b'{', b'=', text).any(|at| match (&text[..at], &text[at..]) {
+    let from = |at| Some(skip_until(text, at, [b':', b'{', b'='])).filter(|found| *found < text.len());
+    std::iter::successors(from(0), |at| from(at + 1)).any(|at| match (&text[..at], &text[at..]) {
         (before, [b'=', ..]) => before.ends_with(b"ts") || before.ends_with(b"time"),
         (_, [b'{', ..] | [b':', _, _, b':', ..]) => true,
         _ => false,

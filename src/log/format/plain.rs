@@ -2,6 +2,7 @@
 
 use super::{Format, Header, Level, caller_range, klog};
 use crate::log::message::{Key, Parts};
+use crate::log::search::skip_until;
 use crate::log::text::{has_at, skip_while};
 
 /// How tools announce trouble at the start of a line.
@@ -30,7 +31,8 @@ const CROSSES: [&str; 6] = ["✗ ", "✘ ", "✖ ", "[✖] ", "❌ ", "⨯ "];
 /// Where the words start, in a line that opens with a cross.
 pub fn cross(line: &[u8]) -> Option<usize> {
     let indent = skip_while(line, 0, |byte| byte == b' ');
-    let cross = CROSSES.iter().find(|cross| has_at(line, indent, cross.as_bytes()))?;
+    let head = line.get(indent..indent + 2).filter(|head| !head.is_ascii()).map(|_| &line[indent..])?;
+    let cross = CROSSES.iter().find(|cross| head.starts_with(cross.as_bytes()))?;
     Some(skip_while(line, indent + cross.len(), |byte| byte == b' '))
 }
 
@@ -50,7 +52,7 @@ pub fn header(line: &[u8]) -> Header {
         return Header { format: *format, level: Some(*level), ..Header::default() };
     }
     // A paste may begin in the middle of a klog header: `run.go:72] "command failed"`.
-    let word_end = skip_while(&line[..line.len().min(80)], 0, |byte| byte != b' ');
+    let word_end = skip_until(&line[..line.len().min(80)], 0, [b' ']);
     if line[..word_end].ends_with(b"]") && memchr::memmem::find(&line[..word_end], b".go:").is_some() {
         let body = skip_while(line, word_end, |byte| byte == b' ');
         return Header { caller: caller_range(line, 0..word_end), body, ..Header::default() };

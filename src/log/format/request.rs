@@ -9,6 +9,7 @@ use super::{Format, Glance, Supplied};
 use crate::fact::{Field, Micros, Schema, Type, Value, parse_duration};
 use crate::log::json::Json;
 use crate::log::message::Message;
+use crate::log::search::skip_until;
 use crate::log::stamp;
 use crate::log::text::skip_while;
 
@@ -90,7 +91,7 @@ fn written_latency(body: &[u8]) -> Option<&[u8]> {
     }
     let key = if body.starts_with(b"\"") { &*IN_TEXT } else { &*IN_JSON };
     let value = &body[key.find(body)? + key.needle().len()..];
-    Some(&value[..skip_while(value, 0, |byte| byte != b'"')])
+    Some(&value[..skip_until(value, 0, [b'"'])])
 }
 
 pub fn fact(message: &Message, format: Format, took: f64) -> Option<Supplied> {
@@ -129,7 +130,7 @@ fn only_mutating_webhook(message: &Message) -> Option<Range<usize>> {
 
 /// `kubelet` in `kubelet/v1.28.13 (linux/amd64)`.
 pub fn client_name(text: &[u8], range: Range<usize>) -> Range<usize> {
-    range.start..skip_while(&text[..range.end], range.start, |byte| !matches!(byte, b'/' | b' '))
+    range.start..skip_until(&text[..range.end], range.start, [b'/', b' '])
 }
 
 /// `pods` in `/api/v1/namespaces/shop/pods/web?timeout=5s`.

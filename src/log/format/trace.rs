@@ -12,6 +12,7 @@ use super::request::{client_name, resource_in_url};
 use super::{Glance, Supplied};
 use crate::fact::{Field, Micros, Schema, Type, Value, parse_duration};
 use crate::log::message::Message;
+use crate::log::search::{skip_digits, skip_until};
 use crate::log::stamp::{self, Stamp};
 use crate::log::text::{has_at, skip_while};
 
@@ -49,6 +50,7 @@ pub const STEP: Schema = Schema {
     ],
 };
 
+pub static OPENING: LazyLock<Finder> = LazyLock::new(|| Finder::new("Trace["));
 static TOTAL: LazyLock<Finder> = LazyLock::new(|| Finder::new(" (total time: "));
 
 /// A trace, or a step of one.
@@ -70,15 +72,23 @@ struct Item {
     error: Range<usize>,
 }
 
-/// `Trace[id]:`, if `text` starts with it.
-pub fn tag(text: &[u8]) -> Option<&[u8]> {
-    let close = "Trace[".len() + skip_while(text.strip_prefix(b"Trace[")?, 0, |byte| byte.is_ascii_digit());
-    has_at(text, close, b"]:").then(|| &text[..close + 2])
+#[derive(Clone, Copy)]
+enum Key {
+    Url,
+    Storage,
+    GoType,
+    Resource,
+    UserAgent,
+    Webhook,
+    Error,
+    Other,
 }
 
-/// Whether this is the first line of a trace, and not a step.
-pub fn is_root(text: &[u8]) -> bool {
-    tag(text).is_some_and(|tag| has_at(text, tag.len(), b" \""))
+/// `Trace[id]:`, if `text` starts with it.
+#[inline]
+pub fn tag(text: &[u8]) -> Option<&[u8]> {
+    let close = text.starts_with(b"Trace[").then(|| skip_digits(text, "Trace[".len()))?;
+    has_at(text, close, b"]:").then(|| &text[..close + 2])
 }
 
 /// When the trace started. This has the year that a klog header lacks.
@@ -104,7 +114,8 @@ pub fn last_step_time(body: &[u8]) -> Option<Micros> {
 pub fn facts(message: &Message, is_step_wanted: impl Fn(&Glance) -> bool, mut add: impl FnMut(Supplied)) {
     let items = parse(message.headline());
     let Some(root) = items.first() else { return };
-    let reader = Reader { message, valid: str::from_utf8(message.headline()).unwrap_or_default(), items: &items };
+    let reader =
+        Reader { message, valid: simdutf8::basic::from_utf8(message.headline()).unwrap_or_default(), items: &items };
     add(reader.trace(root));
     items
         .iter()
@@ -118,7 +129,7 @@ fn parse(text: &[u8]) -> Vec<Item> {
     let mut items = Vec::with_capacity(6);
     items.push(Item::default());
     let mut open = 0;
-    let mut starts = memchr::memchr_iter(b'T', text).filter(|at| has_at(text, *at, tag)).peekable();
+    let mut starts = OPENING.find_iter(text).filter(|at| has_at(text, *at, tag)).peekable();
     while let Some(start) = starts.next() {
         let line = text[..starts.peek().copied().unwrap_or(text.len())].trim_ascii_end();
         let at = skip_while(line, start + tag.len(), |byte| byte == b' ');
@@ -128,6 +139,8 @@ fn parse(text: &[u8]) -> Vec<Item> {
             continue;
         } else if is_nested || has_at(line, at, b"---") {
             timed(line, at + if is_nested { 1 } else { 3 })
+        } else if items[0].took.is_some() && line.ends_with(b"] END") {
+            continue;
         } else {
             let Some(item) = old_step(line, at) else { continue };
             (item, 0)
@@ -158,7 +171,7 @@ fn root(line: &[u8], at: usize) -> Item {
     let mut item = named(line[..fields_end].trim_ascii_end(), at);
     item.took = total.and_then(|total| {
         let start = total + TOTAL.needle().len();
-        duration(line, start..skip_while(line, start, |byte| byte != b')'))
+        duration(line, start..skip_until(line, start, [b')']))
     });
     item
 }
@@ -173,7 +186,7 @@ fn timed(line: &[u8], at: usize) -> (Item, usize) {
     let took = duration(line, start..end);
     let mut item = named(line[..if took.is_some() { start } else { end }].trim_ascii_end(), at);
     (item.took, item.whole) = (took, at..end);
-    let after = time.map_or(line.len(), |open| skip_while(line, open, |byte| byte != b')') + 1);
+    let after = time.map_or(line.len(), |open| skip_until(line, open, [b')']) + 1);
     (item, skip_while(line, after, |byte| byte == b']').saturating_sub(after))
 }
 
@@ -193,7 +206,7 @@ fn old_step(line: &[u8], at: usize) -> Option<Item> {
 
 /// `[1.5s] `, and where the next thing starts.
 fn bracketed(line: &[u8], at: usize) -> Option<((Micros, Range<usize>), usize)> {
-    let close = skip_while(line, at, |byte| byte != b']');
+    let close = skip_until(line, at, [b']']);
     let took = has_at(line, at, b"[").then(|| duration(line, at + 1..close))??;
     Some((took, skip_while(line, close + 1, |byte| byte == b' ')))
 }
@@ -205,32 +218,41 @@ fn duration(line: &[u8], range: Range<usize>) -> Option<(Micros, Range<usize>)> 
 /// `"NAME" key:value,key:value`, up to the end of `line`.
 fn named(line: &[u8], at: usize) -> Item {
     let start = skip_while(line, at, |byte| byte == b'"');
-    let end = skip_while(line, start, |byte| byte != b'"');
+    let end = skip_until(line, start, [b'"']);
     let mut item = Item { name: start..end, whole: start..end, ..Item::default() };
-    let key_at = |at: usize| {
-        let colon = skip_while(line, at, |byte| byte.is_ascii_alphabetic() || byte == b'-');
-        (line.get(colon) == Some(&b':') && is_key(&line[at..colon])).then_some(at..colon)
-    };
-    let first = skip_while(line, end, |byte| matches!(byte, b'"' | b' '));
-    let commas = memchr::memchr_iter(b',', &line[first..]).map(|comma| first + comma + 1);
-    let mut keys = std::iter::once(first).chain(commas).filter_map(key_at).peekable();
-    while let Some(key) = keys.next() {
-        let value = key.end + 1..keys.peek().map_or(line.len(), |next| next.start - 1);
-        match &line[key] {
-            b"url" => item.url = value,
-            b"key" => item.key = value,
-            b"type" => item.go_type = value,
-            b"resource" => item.resource = value,
-            b"user-agent" => item.user_agent = client_name(line, value),
-            b"webhook" => item.webhook = value,
-            b"err" if !has_at(line, value.start, b"<nil>") => {
+    let mut next = key_from(line, skip_while(line, end, |byte| matches!(byte, b'"' | b' ')));
+    while let Some((key, name)) = next {
+        next = key_from(line, skip_until(line, name.end, [b',']) + 1);
+        let value = name.end + 1..next.as_ref().map_or(line.len(), |(_, next)| next.start - 1);
+        match key {
+            Key::Url => item.url = value,
+            Key::Storage => item.key = value,
+            Key::GoType => item.go_type = value,
+            Key::Resource => item.resource = value,
+            Key::UserAgent => item.user_agent = client_name(line, value),
+            Key::Webhook => item.webhook = value,
+            Key::Error if !has_at(line, value.start, b"<nil>") => {
                 item.error = value.start..line.len();
                 break;
             }
-            _ => {}
+            Key::Error | Key::Other => {}
         }
     }
     item
+}
+
+/// The first key that stands at `at` or behind a later comma, and where its name is.
+#[inline(always)]
+fn key_from(line: &[u8], mut at: usize) -> Option<(Key, Range<usize>)> {
+    loop {
+        let end = skip_until(line, at, [b':', b',']);
+        if *line.get(end)? == b':'
+            && let Some(key) = Key::named(&line[at..end])
+        {
+            return Some((key, at..end));
+        }
+        at = skip_until(line, end, [b',']) + 1;
+    }
 }
 
 struct Reader<'a> {
@@ -304,7 +326,7 @@ impl Reader<'_> {
         // A webhook's trace has `apps/v1, Resource=deployments`; a storage trace `deployments.apps`.
         let stated = self.outermost(item, |item| &item.resource).map(|range| {
             let start = memchr::memrchr(b'=', &text[range.clone()]).map_or(range.start, |at| range.start + at + 1);
-            start..skip_while(&text[..range.end], start, |byte| byte != b'.')
+            start..skip_until(&text[..range.end], start, [b'.'])
         });
         let from_url = || resource_in_url(text, self.outermost(item, |item| &item.url)?);
         self.text(stated.or_else(from_url).or(self.outermost(item, |item| &item.go_type)).unwrap_or_default())
@@ -324,13 +346,21 @@ impl Reader<'_> {
     }
 }
 
-/// Values are not escaped and may hold commas and colons, so only these keys end one.
-#[rustfmt::skip]
-fn is_key(name: &[u8]) -> bool {
-    matches!(
-        name,
-        b"accept" | b"audit-id" | b"client" | b"protocol" | b"resource" | b"scope" | b"url" | b"user-agent" | b"verb"
-            | b"api-group" | b"api-version" | b"name" | b"subresource" | b"namespace" | b"type" | b"key" | b"group"
-            | b"configuration" | b"webhook" | b"operation" | b"UID" | b"err" | b"resourceVersion"
-    )
+impl Key {
+    /// Values are not escaped and may hold commas and colons, so only these keys end one.
+    #[rustfmt::skip]
+    fn named(name: &[u8]) -> Option<Self> {
+        Some(match name {
+            b"url" => Self::Url,
+            b"key" => Self::Storage,
+            b"type" => Self::GoType,
+            b"resource" => Self::Resource,
+            b"user-agent" => Self::UserAgent,
+            b"webhook" => Self::Webhook,
+            b"err" => Self::Error,
+            b"accept" | b"audit-id" | b"client" | b"protocol" | b"scope" | b"verb" | b"api-group" | b"api-version" | b"name"
+            | b"subresource" | b"namespace" | b"group" | b"configuration" | b"operation" | b"UID" | b"resourceVersion" => Self::Other,
+            _ => return None,
+        })
+    }
 }

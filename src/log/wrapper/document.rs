@@ -121,7 +121,7 @@ fn walk<'a>(source: &Text<'a>, value: &Json, outer: &Wrapping, depth: usize, emi
         return emit(compact(source, value.range.clone()), outer.clone());
     }
     let mut wrapping = outer.clone();
-    value.get("logStream").iter().for_each(|name| wrapping.add_name(name.raw()));
+    value.get("logStream").iter().for_each(|name| wrapping.stream.add(name.raw()));
     value.get("stream").iter().for_each(|labels| envelope::add_labels(labels, &mut wrapping));
     for (key, inner) in value.entries() {
         if LISTS.contains(&key.raw()) {

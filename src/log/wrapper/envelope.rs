@@ -29,7 +29,7 @@ pub fn open(text: &mut Text, wrapping: &mut Wrapping) -> bool {
     let Some(payload) = &envelope.payload else { return false };
     wrapping.add_stamp(envelope.time.as_ref().and_then(|time| stamp::any(time.raw())));
     envelope.host.iter().for_each(|host| wrapping.add_host(host.raw()));
-    envelope.names.iter().flatten().for_each(|name| wrapping.add_name(name.raw()));
+    envelope.names.iter().flatten().for_each(|name| wrapping.stream.add(name.raw()));
     envelope.labels.iter().for_each(|labels| add_labels(labels, wrapping));
     wrapping.level = envelope.level.or(wrapping.level);
     wrapping.is_entry |= envelope.is_entry;
@@ -50,7 +50,7 @@ pub fn add_labels(labels: &Json, wrapping: &mut Wrapping) {
     labels
         .entries()
         .filter(|(name, _)| names_a_stream(name.raw()))
-        .for_each(|(_, value)| wrapping.add_name(value.raw()));
+        .for_each(|(_, value)| wrapping.stream.add(value.raw()));
 }
 
 /// The text of a string; of a list of bytes, as journald writes colours; or an object as it is.

@@ -4,9 +4,8 @@ mod damage;
 pub mod document;
 mod envelope;
 mod prefix;
+mod stream;
 mod supervisor;
-
-use compact_str::CompactString;
 
 use super::format::{Header, Level, trace};
 use super::stamp::Stamp;
@@ -14,6 +13,7 @@ use super::text::Text;
 
 pub use damage::{has_spelled_damage, may_be_damaged, repair};
 pub use prefix::name_columns;
+pub use stream::StreamName;
 
 /// More than real pipelines stack, and few enough to bound the work on one line.
 const MOST_LAYERS: usize = 8;
@@ -22,8 +22,7 @@ const MOST_LAYERS: usize = 8;
 #[derive(Clone, Debug, Default)]
 pub struct Wrapping {
     pub stamp: Option<Stamp>,
-    /// The container or unit that wrote it. Empty if nothing names one.
-    pub stream: CompactString,
+    pub stream: StreamName,
     /// Where in `stream` the name of a machine starts, if it holds one.
     pub host_at: Option<u16>,
     pub level: Option<Level>,
@@ -64,22 +63,9 @@ pub fn unwrap(text: &mut Text, wrapping: &mut Wrapping, mut columns: usize) -> O
 }
 
 impl Wrapping {
-    /// Outer wrappers name the larger thing, so the names are joined from the outside in.
-    fn add_name(&mut self, name: &[u8]) {
-        const LONGEST_NAME: usize = 300;
-        if !self.stream.is_empty() && !name.is_empty() {
-            self.stream.push(' ');
-        }
-        let name = &name[..name.len().min(LONGEST_NAME)];
-        match std::str::from_utf8(name) {
-            Ok(name) => self.stream.push_str(name),
-            Err(_) => self.stream.push_str(&String::from_utf8_lossy(name)),
-        }
-    }
-
     fn add_host(&mut self, name: &[u8]) {
-        self.host_at = u16::try_from(self.stream.len()).ok();
-        self.add_name(name);
+        self.host_at = u16::try_from(self.stream.end()).ok();
+        self.stream.add(name);
     }
 
     /// An inner wrapper is closer to the event, so its time wins.

@@ -1,6 +1,7 @@
 //! Wrappers that are a prefix on each line: CRI, journald and syslog, kubectl, stern, CI and Loki.
 
 use super::Wrapping;
+use crate::log::search::{skip_digits, skip_until};
 use crate::log::stamp::{self, Stamp};
 use crate::log::text::{Text, has_at, skip_while};
 
@@ -76,7 +77,7 @@ fn labels(line: &[u8], at: usize, wrapping: &mut Wrapping) -> Option<usize> {
         if let (Some(name), Some([b'"', value @ .., b'"'])) = (halves.next(), halves.next())
             && names_a_stream(name)
         {
-            wrapping.add_name(value);
+            wrapping.stream.add(value);
         }
     }
     Some(skip_while(line, close + 1, |byte| byte == b' '))
@@ -102,25 +103,27 @@ fn cloudwatch_stream(line: &[u8], at: usize, wrapping: &mut Wrapping) -> Option<
     if !is_eks || id.len() < 5 || !id[1..].iter().all(u8::is_ascii_hexdigit) || !has_at(line, end, b" ") {
         return None;
     }
-    wrapping.add_name(&line[at..end]);
+    wrapping.stream.add(&line[at..end]);
     Some(end + 1)
 }
 
 /// `node-1 kubelet[1234]: `. The process id is left out, so that restarts stay in one stream.
 fn host_and_unit(line: &[u8], at: usize, wrapping: &mut Wrapping) -> Option<usize> {
     let host_end = skip_while(line, at, is_name_byte);
+    if host_end == at || !has_at(line, host_end, b" ") {
+        return None;
+    }
     let unit_end = skip_while(line, host_end + 1, |byte| is_name_byte(byte) || matches!(byte, b'@' | b'/'));
-    let process_end = skip_while(line, unit_end + 1, |byte| byte.is_ascii_digit());
+    let process_end = skip_digits(line, unit_end + 1);
     let has_process = has_at(line, unit_end, b"[") && has_at(line, process_end, b"]");
     let colon = if has_process { process_end + 1 } else { unit_end };
-    let is_whole =
-        host_end > at && has_at(line, host_end, b" ") && unit_end > host_end + 1 && has_at(line, colon, b":");
+    let is_whole = unit_end > host_end + 1 && has_at(line, colon, b":");
     // Without a process id, `fatal error: …` and `host Trace[1]: …` have the same shape.
     let is_unit = || {
         let unit = &line[host_end + 1..unit_end];
-        let looks_like_host = line[at..host_end].iter().any(|byte| !byte.is_ascii_alphabetic());
+        let looks_like_host = || line[at..host_end].iter().any(|byte| !byte.is_ascii_alphabetic());
         unit != b"Trace"
-            && (has_process || at < 24 && line[0] > b'9' || looks_like_host && unit[0].is_ascii_lowercase())
+            && (has_process || at < 24 && line[0] > b'9' || looks_like_host() && unit[0].is_ascii_lowercase())
     };
     if !is_whole || !is_unit() || !matches!(line.get(colon + 1), None | Some(b' ')) {
         return None;
@@ -131,7 +134,7 @@ fn host_and_unit(line: &[u8], at: usize, wrapping: &mut Wrapping) -> Option<usiz
     match unit.strip_suffix(b".service").or_else(|| (unit == b"systemd").then(subject)?) {
         Some(service) => {
             wrapping.add_host(&line[at..host_end]);
-            wrapping.add_name(service);
+            wrapping.stream.add(service);
         }
         None => wrapping.add_host(&line[at..unit_end]),
     }
@@ -140,7 +143,7 @@ fn host_and_unit(line: &[u8], at: usize, wrapping: &mut Wrapping) -> Option<usiz
 
 /// `Apr  9 01:56:12 node-1 kubelet[1234]: `, with the month in any language.
 fn syslog(line: &[u8], wrapping: &mut Wrapping) -> Option<usize> {
-    let month_end = skip_while(&line[..line.len().min(12)], 0, |byte| byte != b' ');
+    let month_end = skip_until(line, 0, [b' ']).min(12);
     let day = skip_while(line, month_end, |byte| byte == b' ');
     let day_end = skip_while(line, day, |byte| byte.is_ascii_digit());
     let day = stamp::number(line, day, (day_end - day).min(3)).filter(|day| month_end > 0 && (1..=31).contains(day))?;
@@ -164,7 +167,7 @@ fn bracketed(line: &[u8], wrapping: &mut Wrapping) -> Option<usize> {
     let close = memchr::memchr(b']', &line[..line.len().min(400)])?;
     let inside = &line[1..close];
     if let Some(name) = inside.strip_prefix(b"pod/") {
-        wrapping.add_name(name);
+        wrapping.stream.add(name);
     } else if let Some((stamp, _)) = stamp::dated(inside, 0) {
         wrapping.add_stamp(Some(stamp));
     } else if inside.contains(&b'.') && inside.trim_ascii().iter().all(|byte| byte.is_ascii_digit() || *byte == b'.') {
@@ -194,7 +197,7 @@ pub fn strip_names(text: &mut Text, wrapping: &mut Wrapping, columns: &mut usize
         }
         names.push(start..at);
     }
-    names.into_iter().filter(|name| text[name.start] != b'|').for_each(|name| wrapping.add_name(&text[name]));
+    names.into_iter().filter(|name| text[name.start] != b'|').for_each(|name| wrapping.stream.add(&text[name]));
     let stripped = std::mem::take(columns) > 0;
     text.skip(if stripped { at + 1 } else { 0 });
     stripped

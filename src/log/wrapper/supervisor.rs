@@ -14,7 +14,7 @@ pub fn open(text: &mut Text, header: &Header, wrapping: &mut Wrapping) -> Option
     while let Some(key) = klog::key_at(text, at) {
         let (value, next) = klog::value_at(text, key.end + 1);
         if &text[key] == b"component" {
-            wrapping.add_name(&text[value]);
+            wrapping.stream.add(&text[value]);
         }
         at = next;
     }

@@ -169,7 +169,8 @@ fn is_dressed(text: &[u8], margin: &Margin) -> bool {
 /// The first line of `text`, without its ending. Empty if it is not UTF-8.
 pub fn first_line(text: &[u8]) -> &str {
     let line = &text[..memchr::memchr(b'\n', text).unwrap_or(text.len())];
-    line.utf8_chunks().next().map_or("", |chunk| chunk.valid().trim_end())
+    let valid = |_| line.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    simdutf8::basic::from_utf8(line).unwrap_or_else(valid).trim_end()
 }
 
 pub fn indentation(line: &str) -> usize {

@@ -7,7 +7,7 @@ use super::command::Command;
 use super::feed::first_line;
 use super::row;
 use crate::input::dress::{Margin, Plain};
-use crate::log::{event_row, starts_anew};
+use crate::log::{event_row, is_klog, starts_anew};
 
 const FRAME: &str = "==== START logs for container ";
 const MINIKUBE_SECTIONS: [&str; 6] = ["Audit", "Last Start", "container status", "describe nodes", "kernel", "dmesg"];
@@ -31,7 +31,11 @@ pub enum Opening {
 }
 
 pub fn opening(text: &[u8]) -> Option<Opening> {
-    let (whole, line) = (first_line(text), first_line(text).trim_start());
+    if is_klog(text) {
+        return None;
+    }
+    let whole = first_line(text);
+    let line = whole.trim_start();
     let next_lines = || {
         let lines = text.split(|byte| *byte == b'\n').skip(1).map(|line| first_line(line).trim_start());
         lines.filter(|line| !line.is_empty())
