@@ -22,8 +22,8 @@ pub struct Gates {
 
 #[derive(Debug)]
 pub struct Gate {
-    long: Sampler<8, { 1 << 18 }>,
-    medium: Sampler<4, { 1 << 16 }>,
+    long: Sampler<8>,
+    medium: Sampler<4>,
     /// Needles too short to sample.
     short: Vec<Needle>,
     frequencies: Frequencies,
@@ -37,9 +37,8 @@ struct Needle {
 }
 
 #[derive(Debug)]
-struct Sampler<const GRAM: usize, const PLACES: usize> {
-    /// 1 at the place of each sampled gram. Bits would take less room, and nearly twice the instructions to test.
-    grams: Box<[u8; PLACES]>,
+struct Sampler<const GRAM: usize> {
+    grams: Filter<{ 1 << 12 }>,
     /// Each sampled gram with the half gram beside it.
     widened: Filter<{ 1 << 14 }>,
     /// The first of each chain of samples whose grams hash alike. A chain ends at a place past the last sample.
@@ -174,10 +173,10 @@ impl Frequencies {
     }
 }
 
-impl<const GRAM: usize, const PLACES: usize> Sampler<GRAM, PLACES> {
+impl<const GRAM: usize> Sampler<GRAM> {
     fn new() -> Self {
         let buckets = vec![u32::MAX; 1 << BUCKET_BITS];
-        Self { grams: Box::new([0; _]), widened: Filter::new(), buckets, samples: Vec::new(), needles: Vec::new() }
+        Self { grams: Filter::new(), widened: Filter::new(), buckets, samples: Vec::new(), needles: Vec::new() }
     }
 
     /// Gives the needle back if it is too short.
@@ -190,7 +189,7 @@ impl<const GRAM: usize, const PLACES: usize> Sampler<GRAM, PLACES> {
             let series = needle.bytes.array_windows::<GRAM>().enumerate().skip(first).step_by(GRAM);
             let Some((offset, gram)) = series.min_by_key(|(_, gram)| frequencies.of_run(*gram)) else { continue };
             let hash = hash(gram);
-            self.grams[Self::place(hash)] = 1;
+            self.grams.insert(hash);
             let widened = |start| Self::widened(&needle.bytes, start);
             widened(offset)
                 .or(widened(offset.wrapping_sub(GRAM / 2)))
@@ -207,8 +206,7 @@ impl<const GRAM: usize, const PLACES: usize> Sampler<GRAM, PLACES> {
     /// A few grams of each line pass the first filter, at random, so nothing branches on that.
     fn search(&self, text: &[u8], found: &mut Vec<usize>) {
         for (block, grams) in text.as_chunks::<GRAM>().0.chunks(u64::BITS as usize).enumerate() {
-            let holds = |gram| u64::from(self.grams[Self::place(hash(gram))]);
-            let mut passed = grams.iter().rev().fold(0, |passed, gram| 2 * passed + holds(gram));
+            let mut passed = grams.iter().rev().fold(0, |passed, gram| passed << 1 | self.grams.holds(hash(gram)));
             while passed != 0 {
                 let at = (block * u64::BITS as usize + passed.trailing_zeros() as usize) * GRAM;
                 passed &= passed - 1;
@@ -218,10 +216,6 @@ impl<const GRAM: usize, const PLACES: usize> Sampler<GRAM, PLACES> {
                 }
             }
         }
-    }
-
-    fn place(hash: u64) -> usize {
-        (hash >> (u64::BITS - PLACES.ilog2())) as usize
     }
 
     /// The hash of one and a half grams. A needle that is sampled has room for that on one side of any gram.
