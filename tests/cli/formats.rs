@@ -114,3 +114,12 @@ fn a_trace_is_blamed_on_its_deepest_long_step_without_its_indentation() {
         assert!(fields.iter().all(|field| fact.contains(&format!("    {field}\n"))), "{fact}");
     }
 }
+
+#[test]
+fn a_level_may_be_a_number() {
+    let log =
+        [30, 40, 50].map(|level| format!(r#"{{"level":{level},"time":1772359200000,"msg":"shard {level} lags"}}"#));
+    let report = Scratch::new().write("a.log", log.join("\n")).report(&["a.log"]);
+    assert_eq!(report["sources"][0]["unexplained"], 2);
+    assert_eq!(report["unexplained"][0]["level"], "error");
+}

@@ -19,7 +19,7 @@ pub fn header(line: &[u8], at: usize) -> Option<Header> {
                 is_klog = key.raw() == b"ts" && !value.is_string();
                 (header.stamp, header.lead) = (stamp::any(value.raw()), value.inner());
             }
-            b"level" | b"severity" => header.level = Level::parse(value.raw()).or(header.level),
+            b"level" | b"severity" => header.level = level(value.raw()).or(header.level),
             b"v" if is_klog => header.level = header.level.or(Some(Level::Info)),
             b"caller" => header.caller = value.inner(),
             b"auditID" if !has_message => return Some(audit::header(line, at)),
@@ -33,6 +33,18 @@ pub fn header(line: &[u8], at: usize) -> Option<Header> {
     header.level = header.level.or((is_klog && has_message).then_some(Level::Error));
     header.caller = caller_range(line, header.caller);
     Some(header)
+}
+
+/// pino and Bunyan write a number.
+fn level(written: &[u8]) -> Option<Level> {
+    Some(match written {
+        b"10" | b"20" => Level::Debug,
+        b"30" => Level::Info,
+        b"40" => Level::Warning,
+        b"50" => Level::Error,
+        b"60" => Level::Fatal,
+        name => Level::parse(name)?,
+    })
 }
 
 pub fn parts(raw: &[u8], at: usize) -> Parts {
