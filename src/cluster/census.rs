@@ -38,6 +38,13 @@ impl Census {
         self.pods.get(&pod.name)?.iter().find(fits)
     }
 
+    /// A journal may name the machine without its domain, or in another case.
+    pub fn is_node_ready(&self, machine: &str) -> Option<bool> {
+        let short = |name: &str| name.split('.').next().unwrap_or(name).to_ascii_lowercase();
+        let namesake = || self.nodes.iter().filter(|(name, _)| short(name) == short(machine)).map(|(_, it)| *it).min();
+        self.nodes.get(machine).copied().or_else(namesake)
+    }
+
     pub fn is_gone(&self, pod: &ObjectName) -> bool {
         let is_listed =
             self.lists_all_pods || pod.namespace.as_ref().is_some_and(|it| self.listed_namespaces.contains(it));

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::graph::Relation;
 use super::name::{EntityName, ObjectName};
-use super::vocabulary::EffectId;
+use super::vocabulary::{EffectId, Vocabulary};
 use crate::fact::Micros;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Claims {
     pub about: Vec<EntityName>,
     /// Each holds for all that it is about.
@@ -32,8 +32,17 @@ pub struct Claims {
     pub has_open_start: bool,
 }
 
+impl Claims {
+    /// Whether it puts something down, by its rule or by its place in the log.
+    pub fn is_down(&self, vocabulary: &Vocabulary) -> bool {
+        self.effects.iter().chain(&self.ending).any(|effect| vocabulary.is_down(*effect))
+    }
+}
+
 /// How much a finding knows of why something is wrong. It gives way to any that knows more.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, schemars::JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Knowledge {
     /// Only that something fails.
@@ -45,7 +54,7 @@ pub enum Knowledge {
 }
 
 /// One `explained-by` entry, with the names filled in.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Sought {
     pub effects: Arc<[EffectId]>,
     /// None stands for what the finding is about.

@@ -42,7 +42,7 @@ pub enum Edge {
 }
 
 /// An edge between two things that are known by name.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Relation {
     pub from: ObjectName,
     pub edge: Edge,

@@ -7,6 +7,8 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::graph::Edge;
+
 pub type RoleId = usize;
 pub type EffectId = usize;
 
@@ -113,6 +115,14 @@ impl Vocabulary {
         &self.index().widenings[effect]
     }
 
+    pub fn is_down(&self, effect: EffectId) -> bool {
+        self.effect(DOWN).is_some_and(|down| self.widenings(effect).contains(&down))
+    }
+
+    pub fn is_for_one_node(&self, role: RoleId) -> bool {
+        self.roles[role].1.scope == RoleScope::Node
+    }
+
     pub fn roles_of(&self, program: &str) -> impl Iterator<Item = RoleId> {
         self.index().roles_by_program.get(program).into_iter().flatten().copied()
     }
@@ -152,6 +162,18 @@ impl Vocabulary {
             }
             WordIndex { widenings: (0..effects.len()).map(chain).collect(), effects, roles_by_program }
         })
+    }
+}
+
+impl EntityKind {
+    /// Each edge, with the kinds that it may lead to.
+    pub fn neighbours(&self) -> [(Edge, &[String]); 4] {
+        [
+            (Edge::RunsOn, &self.runs_on),
+            (Edge::OwnedBy, &self.owned_by),
+            (Edge::Backs, &self.backs),
+            (Edge::DependsOn, &self.depends_on),
+        ]
     }
 }
 

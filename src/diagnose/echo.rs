@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::chains::{Chains, Parent};
 use super::scene::Scene;
-use crate::cluster::{DOWN, Edge, Entity, EntityId, Knowledge};
+use crate::cluster::{Edge, Entity, EntityId, Knowledge};
 use crate::finding::{Finding, Severity, Status};
 
 /// A finding is compared with this many of the state's on one entity.
@@ -27,7 +27,8 @@ pub fn fold(scene: &Scene, chains: &mut Chains) {
         (|index: usize| findings[index].claims.knows, |finding, is_repeat| Parent { finding, is_repeat });
     for (own, finding) in findings.iter().enumerate().filter(|(_, it)| it.status != Some(Status::Recovered)) {
         let reported_on = finding.claims.reported_on.as_ref().and_then(|name| scene.find(name));
-        let about = objects(scene, own).filter(|_| finding.is_about_state() || is_down(scene, finding));
+        let about =
+            objects(scene, own).filter(|_| finding.is_about_state() || finding.claims.is_down(scene.vocabulary));
         let others = reported_on
             .into_iter()
             .chain(about)
@@ -74,10 +75,4 @@ fn objects<'a>(scene: &'a Scene, finding: usize) -> impl Iterator<Item = EntityI
         Entity::Process(process) => process.host.filter(|host| !cluster.is_node(*host)).unwrap_or(*entity),
         _ => *entity,
     })
-}
-
-fn is_down(scene: &Scene, finding: &Finding) -> bool {
-    let down = scene.vocabulary.effect(DOWN);
-    let mut effects = finding.claims.effects.iter().chain(&finding.claims.ending);
-    effects.any(|effect| down.is_some_and(|down| scene.vocabulary.widenings(*effect).contains(&down)))
 }

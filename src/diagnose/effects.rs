@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scene::{Duty, Scene};
 use super::timing;
-use crate::cluster::{DOWN, Edge, EffectId, Entity, EntityId, NODE, Name};
+use crate::cluster::{Edge, EffectId, Entity, EntityId, NODE, Name};
 use crate::fact::Micros;
 
 /// Of more candidates than this, only those in the consequence's own log, the oldest and the latest are tried.
@@ -51,7 +51,7 @@ impl Effects {
     pub fn new(scene: &Scene) -> Self {
         let vocabulary = scene.vocabulary;
         let sought = scene.logged().iter().flat_map(|finding| &finding.claims.sought).flat_map(|it| it.effects.iter());
-        let (sought, down): (FxHashSet<_>, _) = (sought.copied().collect(), vocabulary.effect(DOWN));
+        let sought: FxHashSet<_> = sought.copied().collect();
         let mut effects =
             Self { index: FxHashMap::default(), present: FxHashSet::default(), down: FxHashSet::default() };
         let mut reaches = FxHashMap::default();
@@ -59,7 +59,7 @@ impl Effects {
             let claimed =
                 about.iter().flat_map(|entity| finding.claims.effects.iter().map(|effect| (*entity, *effect)));
             for (entity, effect) in claimed.chain(scene.writer(finding.source).zip(finding.claims.ending)) {
-                let is_down = down.is_some_and(|down| vocabulary.widenings(effect).contains(&down));
+                let is_down = vocabulary.is_down(effect);
                 effects.down.extend(is_down.then_some(entity));
                 if !vocabulary.widenings(effect).iter().any(|wider| sought.contains(wider)) {
                     continue;
@@ -124,7 +124,7 @@ fn reach(scene: &Scene, entity: EntityId, is_down: bool) -> Vec<(Target, usize)>
             node.filter(|_| is_down && duties.iter().any(|(role, _)| scene.vocabulary.roles[*role].1.carries_pods));
         targets.extend(carried.map(|node| (Target::Carriers(node), distance)));
         for duty in duties {
-            let is_for_one_node = scene.is_for_one_node(duty.0);
+            let is_for_one_node = scene.vocabulary.is_for_one_node(duty.0);
             if node.is_some() || !is_for_one_node {
                 targets.push((Target::Duty(duty, node.filter(|_| is_for_one_node)), distance));
             }

@@ -100,8 +100,8 @@ impl<'r> Scene<'r> {
             let Some(source) = finding.source.filter(|_| finding.claims.reported_on.is_none()) else { continue };
             let placement = &self.sources[source].placement;
             let mut roles = placement.program.iter().flat_map(|program| self.vocabulary.roles_of(program)).peekable();
-            let names_own_pods =
-                placement.pod.is_none() && (roles.peek().is_none() || roles.any(|it| self.is_for_one_node(it)));
+            let names_own_pods = placement.pod.is_none()
+                && (roles.peek().is_none() || roles.any(|it| self.vocabulary.is_for_one_node(it)));
             for name in &finding.claims.about {
                 if let Some(pod) = name.object().filter(|object| object.kind == POD) {
                     self.place_pod(pod, nodes[&source].filter(|_| names_own_pods));
@@ -187,7 +187,7 @@ impl<'r> Scene<'r> {
                 let node = self.add_object(&ObjectName::new(NODE, None, node));
                 return vec![self.add_process(Some(program.clone()), Some(node), None)];
             }
-            (EntityName::Role(role, address), None) if !self.is_for_one_node(*role) && is_live => {
+            (EntityName::Role(role, address), None) if !self.vocabulary.is_for_one_node(*role) && is_live => {
                 return vec![
                     self.cluster.add(Entity::Endpoint { role: *role, address: address.clone(), node: None }).0,
                 ];
@@ -204,8 +204,11 @@ impl<'r> Scene<'r> {
             }
             EntityName::Role(role, address) if !self.fills(writer, *role, address.as_ref()) => {
                 let resident = address.as_ref().and_then(|address| self.resident(address, writer));
-                let node =
-                    if self.is_for_one_node(*role) { node } else { resident.and_then(|it| self.cluster.node(it)) };
+                let node = if self.vocabulary.is_for_one_node(*role) {
+                    node
+                } else {
+                    resident.and_then(|it| self.cluster.node(it))
+                };
                 let endpoint = self.cluster.add(Entity::Endpoint { role: *role, address: address.clone(), node }).0;
                 node.into_iter().for_each(|node| self.cluster.connect(endpoint, Edge::RunsOn, node));
                 endpoint
@@ -242,7 +245,7 @@ impl<'r> Scene<'r> {
             }
             if let Some(node) =
                 only_node.filter(|_| self.cluster.object(id, POD).is_some() && self.cluster.node(id).is_none())
-                && self.duties(id).iter().any(|(role, _)| self.is_for_one_node(*role))
+                && self.duties(id).iter().any(|(role, _)| self.vocabulary.is_for_one_node(*role))
             {
                 self.cluster.connect(id, Edge::RunsOn, node);
             }

@@ -68,7 +68,7 @@ fn sameness<'a>(scene: &'a Scene, finding: usize) -> Option<Sameness<'a>> {
     let entity = *scene.about[finding].first()?;
     let workload = |pod| cluster.targets(pod, Edge::OwnedBy).next().unwrap_or(pod);
     Some(match (claims.about.first()?, cluster.entity(entity)) {
-        (EntityName::Role(role, None), _) if !scene.is_for_one_node(*role) => {
+        (EntityName::Role(role, None), _) if !scene.vocabulary.is_for_one_node(*role) => {
             Sameness::Duty(scene.duties(entity).into_iter().find(|(own, _)| own == role)?)
         }
         // Each node has its own manifest for a static pod.

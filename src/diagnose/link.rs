@@ -174,7 +174,7 @@ impl<'a> Linker<'a> {
         let (scene, mut found) = (self.scene, Vec::new());
         // A member of an application's own etcd has its peers in that namespace.
         let duty = scene.duties(search.writer).into_iter().find(|(own, _)| *own == role).unwrap_or((role, None));
-        let is_for_one_node = scene.is_for_one_node(role);
+        let is_for_one_node = scene.vocabulary.is_for_one_node(role);
         let resident = if is_for_one_node {
             Some(search.writer)
         } else {

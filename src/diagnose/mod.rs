@@ -42,7 +42,8 @@ struct Diagnosis {
 
 /// Also drops each tree whose root is below `min_severity`.
 pub fn diagnose(report: &mut Report, rules: &RuleSet, min_severity: Severity) {
-    let (clusters, has_folds) = (clusters(report), rules.rules.iter().any(|rule| !rule.folds.is_empty()));
+    let named = rules.rules.iter().flat_map(|rule| &rule.caused_by).map(|link| link.rule.as_str()).collect();
+    let (clusters, has_folds) = (clusters(report, &named), rules.rules.iter().any(|rule| !rule.folds.is_empty()));
     let diagnoses: Vec<_> =
         clusters.par_iter().flat_map_iter(|evidence| in_cluster(evidence, report, rules, has_folds)).collect();
     let mut chains = Chains::new(report.findings.len());
@@ -57,7 +58,6 @@ pub fn diagnose(report: &mut Report, rules: &RuleSet, min_severity: Severity) {
         }
     }
     rank::arrange(&mut report.findings, &chains, min_severity);
-    pairs::add_causes(&mut report.findings, rules);
     keep_shown_causes(&mut report.findings);
 }
 
@@ -70,17 +70,25 @@ fn in_cluster(evidence: &Evidence, report: &Report, rules: &RuleSet, has_folds: 
     let causes = link::link(&scene, &mut chains);
     echo::fold(&scene, &mut chains);
     group::group(&scene, &mut chains);
+    let (logged, declared) = scene.findings.split_at(scene.logged);
+    let named =
+        |own| if declared.is_empty() { Vec::new() } else { pairs::causes(logged[own], declared, rules) }.into_iter();
     let diagnoses = chains.parents.into_iter().zip(causes).enumerate().map(|(own, (parent, causes))| Diagnosis {
         finding: evidence.logged[own],
         entity: scene.about[own].first().map(|entity| Box::new(scene.summary(*entity))),
         parent: parent.map(|parent| Parent { finding: evidence.logged[parent.finding], ..parent }),
-        causes: causes.into_iter().map(|cause| evidence.declared[cause - evidence.logged.len()]).collect(),
+        causes: named(own)
+            .chain(causes.into_iter().map(|cause| cause - logged.len()))
+            .map(|it| evidence.declared[it])
+            .collect(),
     });
     diagnoses.collect()
 }
 
 /// Each cluster that has findings in its logs or its state, with the configs that may explain them.
-fn clusters(report: &Report) -> Vec<Evidence<'_>> {
+///
+/// A config finding may if it has an effect, or if its rule is `named` by another's `caused-by`.
+fn clusters<'r>(report: &'r Report, named: &FxHashSet<&str>) -> Vec<Evidence<'r>> {
     let mut declared = BTreeMap::<&str, Vec<usize>>::new();
     let mut logged = vec![Vec::new(); report.sources.len()];
     let mut by_folder = FxHashMap::<&Path, Evidence>::default();
@@ -90,7 +98,9 @@ fn clusters(report: &Report) -> Vec<Evidence<'_>> {
             None if finding.is_about_state() => {
                 by_folder.entry(folder(&finding.folder)).or_default().logged.push(index)
             }
-            None if !finding.claims.effects.is_empty() => declared.entry(&finding.folder).or_default().push(index),
+            None if !finding.claims.effects.is_empty() || named.contains(finding.rule.as_str()) => {
+                declared.entry(&finding.folder).or_default().push(index)
+            }
             None => {}
         }
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::cluster::{Entity, NODE, ObjectName, Placement, RoleScope, Vocabulary};
+use crate::cluster::{Entity, NODE, ObjectName, Placement, Vocabulary};
 use crate::finding::Source;
 
 /// None for a log whose node cannot be told, and for a pod's, which goes with its pod.
@@ -25,8 +25,7 @@ pub fn assign(sources: &[&Source], vocabulary: &Vocabulary) -> Vec<Option<Entity
 
     let node_of = |source: &&Source| {
         let (placement, hint) = (&source.placement, source.placement.hint.as_str());
-        let is_for_one_node =
-            |program| vocabulary.roles_of(program).any(|role| vocabulary.roles[role].1.scope == RoleScope::Node);
+        let is_for_one_node = |program| vocabulary.roles_of(program).any(|role| vocabulary.is_for_one_node(role));
         match (placement.node.as_deref(), placement.program.as_deref()) {
             (Some(node), _) => Some(named(node)),
             _ if placement.pod.is_some() => None,

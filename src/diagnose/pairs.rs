@@ -40,25 +40,14 @@ pub fn fold(findings: &[&Finding], rules: &RuleSet, chains: &mut Chains) {
     }
 }
 
-/// Puts the config findings that a rule names ahead of any that were found for it.
-pub fn add_causes(findings: &mut [Finding], rules: &RuleSet) {
-    if rules.rules.iter().all(|rule| rule.caused_by.is_empty()) {
-        return;
-    }
-    let mut configs = FxHashMap::<&str, Vec<&Finding>>::default();
-    for finding in findings.iter().filter(|finding| finding.is_about_config()) {
-        configs.entry(&finding.rule).or_default().push(finding);
-    }
-    let causes_of = |own: &Finding| -> Vec<String> {
-        let links = rules.get(&own.rule).into_iter().flat_map(|rule| &rule.caused_by);
-        let causes = links.flat_map(|link| {
-            let named = configs.get(link.rule.as_str()).into_iter().flatten();
-            named.filter(move |other| holds(link, own, other)).take(super::MOST_CAUSES)
-        });
-        causes.map(|cause| cause.id.clone()).collect()
-    };
-    let causes: Vec<_> = findings.iter().map(causes_of).collect();
-    findings.iter_mut().zip(causes).for_each(|(finding, causes)| drop(finding.caused_by.splice(0..0, causes)));
+/// The places among `declared`, the config findings of its cluster, of those that a finding's rule names.
+pub fn causes(own: &Finding, declared: &[&Finding], rules: &RuleSet) -> Vec<usize> {
+    let links = rules.get(&own.rule).into_iter().flat_map(|rule| &rule.caused_by);
+    let named = links.flat_map(|link| {
+        let is_named = move |place: &usize| declared[*place].rule == link.rule && holds(link, own, declared[*place]);
+        (0..declared.len()).filter(is_named).take(super::MOST_CAUSES)
+    });
+    named.collect()
 }
 
 fn holds(link: &Link, own: &Finding, other: &Finding) -> bool {

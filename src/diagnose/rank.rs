@@ -7,7 +7,7 @@ use rayon::slice::ParallelSliceMut;
 use super::chains::{Chains, Parent};
 use super::timing;
 use crate::cluster::{EntityName, Knowledge};
-use crate::finding::{Finding, Severity, Status};
+use crate::finding::{Finding, Severity, Status, keep_in_order};
 
 /// Each root is followed by its tree, depth first. Drops the trees that are below `min_severity`.
 pub fn arrange(findings: &mut Vec<Finding>, chains: &Chains, min_severity: Severity) {
@@ -62,21 +62,6 @@ pub fn arrange(findings: &mut Vec<Finding>, chains: &Chains, min_severity: Sever
         open.append(&mut children[index]);
     }
     keep_in_order(findings, &order);
-}
-
-/// In place, since a fleet's findings are most of a run's memory.
-fn keep_in_order(findings: &mut Vec<Finding>, order: &[usize]) {
-    let mut places = vec![usize::MAX; findings.len()];
-    order.iter().enumerate().for_each(|(place, index)| places[*index] = place);
-    for index in 0..findings.len() {
-        while let place @ ..usize::MAX = places[index]
-            && place != index
-        {
-            findings.swap(index, place);
-            places.swap(index, place);
-        }
-    }
-    findings.truncate(order.len());
 }
 
 /// The root stands for its whole tree, so it takes the worst of it.

@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use crate::cluster::{
-    Address, Cluster, Entity, EntityId, NODE, Name, ObjectName, POD, RoleId, RoleScope, Vocabulary, static_pod_node,
-    workload_of,
+    Address, Cluster, Entity, EntityId, NODE, Name, ObjectName, POD, RoleId, Vocabulary, static_pod_node, workload_of,
 };
 use crate::finding::{EntitySummary, Finding, Source};
 
@@ -71,10 +70,6 @@ impl<'r> Scene<'r> {
         let namespace = pod.and_then(|pod| pod.namespace.as_ref());
         let confined = |role: RoleId| namespace.filter(|it| !self.vocabulary.roles[role].1.serves_cluster_from(it));
         roles.into_iter().map(|role| (role, confined(role).cloned())).collect()
-    }
-
-    pub fn is_for_one_node(&self, role: RoleId) -> bool {
-        self.vocabulary.roles[role].1.scope == RoleScope::Node
     }
 
     pub fn summary(&self, id: EntityId) -> EntitySummary {

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use rustc_hash::FxHashMap;
 
-use crate::cluster::{Census, DOWN, EntityName, NODE, Name, ObjectName, POD, RoleScope};
+use crate::cluster::{Census, EntityName, NODE, Name, ObjectName, POD, RoleScope};
 use crate::fact::format_duration;
 use crate::finding::{ClusterSummary, Episode, Finding, Report, Severity, Source, Status};
 use crate::rule::{Rule, RuleSet};
@@ -30,9 +30,12 @@ struct Case<'a> {
 }
 
 pub fn settle(report: &mut Report, rules: &RuleSet) {
+    let mut sources = FxHashMap::<&str, Vec<&Source>>::default();
+    report.sources.iter().for_each(|source| sources.entry(&source.cluster).or_default().push(source));
+    let sources_of = |cluster: &ClusterSummary| sources.get(cluster.name.as_str()).into_iter().flatten();
     let starts = |cluster: &ClusterSummary| {
         // Without state, only the first lines of the system's own containers show its starts.
-        let own = report.sources.iter().filter(|it| it.cluster == cluster.name && cluster.census.starts.is_empty());
+        let own = sources_of(cluster).filter(|_| cluster.census.starts.is_empty());
         let system = own.filter(|it| {
             it.placement.pod.is_some()
                 && it.placement.program.as_ref().is_some_and(|name| rules.vocabulary.roles_of(name).next().is_some())
@@ -45,10 +48,7 @@ pub fn settle(report: &mut Report, rules: &RuleSet) {
     let networked = |cluster: &ClusterSummary| {
         let needs_network =
             |name: &Name| rules.vocabulary.roles_of(name).any(|role| rules.vocabulary.roles[role].1.needs_pod_network);
-        let own = report
-            .sources
-            .iter()
-            .filter(|it| it.cluster == cluster.name && it.placement.program.as_ref().is_some_and(needs_network));
+        let own = sources_of(cluster).filter(|it| it.placement.program.as_ref().is_some_and(needs_network));
         own.filter_map(|it| it.start).max()
     };
     let clusters: FxHashMap<_, _> =
@@ -61,7 +61,8 @@ pub fn settle(report: &mut Report, rules: &RuleSet) {
         else {
             continue;
         };
-        (finding.claims.is_recorded, finding.claims.recorded_at) = (true, cluster.taken.map(Timestamp::as_microsecond));
+        let claims = finding.claims_mut();
+        (claims.is_recorded, claims.recorded_at) = (true, cluster.taken.map(Timestamp::as_microsecond));
         let Some(source) = source.filter(|it| !it.placement.is_outside && !it.placement.is_reported) else { continue };
         let case = Case {
             finding,
@@ -96,6 +97,7 @@ impl Case<'_> {
         }
         let is_troubled = |pod: &ObjectName| self.census.pod(pod).is_some_and(|it| it.is_sound == Some(false));
         if pods.iter().any(|pod| is_troubled(pod)) || own.is_some_and(is_troubled) {
+            // This only caps the severity. The finding has ended already, and keeps its own reason.
             return (self.finding.status != Some(Status::Ongoing))
                 .then(|| (Status::Stopped, String::new()))
                 .filter(|_| pods.is_empty());
@@ -130,31 +132,27 @@ impl Case<'_> {
     /// What the state shows that the finding would rule out.
     fn disproof(&self) -> Option<String> {
         let vocabulary = &self.rules.vocabulary;
-        let has = |name| {
-            let effects = self.finding.claims.effects.iter().chain(&self.finding.claims.ending);
-            vocabulary
-                .effect(name)
-                .is_some_and(|wider| effects.into_iter().any(|it| vocabulary.widenings(*it).contains(&wider)))
-        };
-        let is_ready = |node: Option<&str>| match node.and_then(|node| self.census.nodes.get(node)) {
-            Some(is_ready) => *is_ready,
-            None if self.census.nodes.is_empty() => {
+        let is_down = self.finding.claims.is_down(vocabulary);
+        let is_ready = |node: Option<&str>| match node {
+            _ if self.census.nodes.is_empty() => {
                 self.finding.episodes.last().is_some_and(|last| Some(last.end) <= self.networked)
             }
+            // That the others are Ready says nothing of a machine that never joined.
+            Some(node) => self.census.is_node_ready(node) == Some(true),
             None => self.census.nodes.values().all(|is_ready| *is_ready),
         };
         let own_pod = self.source.placement.pod.as_ref().filter(|pod| self.is_well(pod));
         let is_stale = self.idle().map_or(own_pod.is_some(), |idle| idle > COLLECTING / 8);
         self.finding.claims.about.iter().find_map(|name| match name {
-            EntityName::Writer if has(DOWN) => Some(format!("pod {} is sound in the recorded state", own_pod?.name)),
-            EntityName::WritersNode if has(DOWN) && is_ready(self.source.node.as_deref()) => {
+            EntityName::Writer if is_down => Some(format!("pod {} is sound in the recorded state", own_pod?.name)),
+            EntityName::WritersNode if is_down && is_ready(self.source.node.as_deref()) => {
                 Some("the node is Ready".to_owned())
             }
-            EntityName::Object(node) if node.kind == NODE && has(DOWN) && is_ready(Some(&node.name)) => {
+            EntityName::Object(node) if node.kind == NODE && is_down && is_ready(Some(&node.name)) => {
                 Some("the node is Ready".to_owned())
             }
             EntityName::Role(role, _) if is_stale => match &vocabulary.roles[*role].1 {
-                role if role.carries_pods && has(DOWN) && is_ready(self.source.node.as_deref()) => {
+                role if role.carries_pods && is_down && is_ready(self.source.node.as_deref()) => {
                     Some("the node is Ready".to_owned())
                 }
                 role if role.scope != RoleScope::Node && self.census.has_api_answered && self.is_passing() => {

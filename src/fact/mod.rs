@@ -86,6 +86,11 @@ impl Field {
         Self { value: Some(value.into()), span: Some(span) }
     }
 
+    /// The items of a list, or else itself.
+    pub fn items(&self) -> &[Self] {
+        if let Some(Value::List(items)) = &self.value { items } else { std::slice::from_ref(self) }
+    }
+
     /// A value that was worked out, and so has no place in the input.
     pub fn derived(value: impl Into<Value>) -> Self {
         Self { value: Some(value.into()), span: None }

@@ -8,6 +8,7 @@ mod summary;
 mod texts;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -102,12 +103,12 @@ pub struct Finding {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub latencies: Vec<Latency>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub fix: Option<Fix>,
+    pub fix: Option<Box<Fix>>,
     /// The fields that other rules compare when they fold this finding or name it as a cause.
     #[serde(skip)]
     pub keys: Texts,
     #[serde(skip)]
-    pub claims: Box<Claims>,
+    pub claims: Arc<Claims>,
     /// The cluster of a finding that has no source.
     #[serde(skip)]
     pub folder: String,
@@ -208,6 +209,11 @@ impl Finding {
         self.claims.is_recorded && self.status == Some(Status::Ongoing) && self.episodes.is_empty()
     }
 
+    /// Equal claims are shared, so this may copy them.
+    pub fn claims_mut(&mut self) -> &mut Claims {
+        Arc::make_mut(&mut self.claims)
+    }
+
     pub fn primary(&self) -> Option<&Label> {
         self.labels.first()
     }
@@ -236,6 +242,21 @@ impl Status {
             Self::Ongoing => "ongoing",
         }
     }
+}
+
+/// Keeps only the findings at these places. It works in place, since a fleet's findings are most of a run's memory.
+pub fn keep_in_order(findings: &mut Vec<Finding>, order: &[usize]) {
+    let mut places = vec![usize::MAX; findings.len()];
+    order.iter().enumerate().for_each(|(place, index)| places[*index] = place);
+    for index in 0..findings.len() {
+        while let place @ ..usize::MAX = places[index]
+            && place != index
+        {
+            findings.swap(index, place);
+            places.swap(index, place);
+        }
+    }
+    findings.truncate(order.len());
 }
 
 fn is_some<S: serde::Serializer>(value: &Option<String>, serializer: S) -> Result<S::Ok, S::Error> {

@@ -7,7 +7,7 @@ use super::mistake::Mistake;
 use super::node::{self, Node};
 use super::scope::{Scope, Slot};
 use super::template::Template;
-use crate::cluster::{Address, Edge, EntityName, ObjectName, POD, Relation, RoleId, Vocabulary};
+use crate::cluster::{Address, EntityName, ObjectName, POD, Relation, RoleId, Vocabulary};
 use crate::fact::Row;
 
 const ANY: &str = "*";
@@ -124,13 +124,7 @@ impl Naming {
         });
         let named: Vec<_> = named.collect();
         for (from, to) in named.iter().flat_map(|from| named.iter().map(move |to| (from, to))) {
-            let kind = &vocabulary.entities[from.kind.as_str()];
-            let edges = [
-                (Edge::RunsOn, &kind.runs_on),
-                (Edge::OwnedBy, &kind.owned_by),
-                (Edge::Backs, &kind.backs),
-                (Edge::DependsOn, &kind.depends_on),
-            ];
+            let edges = vocabulary.entities[from.kind.as_str()].neighbours();
             for (edge, _) in edges.into_iter().filter(|(_, kinds)| kinds.iter().any(|kind| *kind == to.kind)) {
                 let relation = Relation { from: from.clone(), edge, to: to.clone() };
                 relations.extend((!relations.contains(&relation)).then_some(relation));

@@ -133,3 +133,19 @@ fn explain(error: &str, span: Range<usize>) -> Mistake {
     Mistake::new(span, format!("bad regex: {reason}"))
         .help("put a backslash before a literal ( ) [ ] { } . * + ? or |, and write the regex in 'single quotes'")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rule::{Purpose, load};
+
+    /// Only a test compiles them at once, so a group that the text hides would fill the wrong field in a real run.
+    #[test]
+    fn the_text_of_each_built_in_regex_shows_its_groups() {
+        let rules = load(&[], &[], Purpose::Test).unwrap();
+        for groups in rules.patterns.iter().flat_map(|pattern| pattern.regexes.iter().chain(&pattern.extract)) {
+            let unread = LazyRegex::unchecked(groups.regex.source.clone(), None);
+            assert_eq!(unread.group_names(), groups.regex.group_names(), "{}", unread.source);
+        }
+    }
+}

@@ -34,7 +34,7 @@ pub fn check(vocabulary: &Vocabulary, file: &File) -> Result<(), Mistake> {
         }
     }
     for (name, kind) in &file.entities {
-        let mut neighbours = [&kind.runs_on, &kind.owned_by, &kind.backs, &kind.depends_on].into_iter().flatten();
+        let mut neighbours = kind.neighbours().into_iter().flat_map(|(_, kinds)| kinds);
         if let Some(other) = neighbours.find(|other| !vocabulary.entities.contains_key(*other)) {
             let known = vocabulary.entities.keys().map(String::as_str);
             return Err(Mistake::unknown(name.span(), "kind of entity", other, known));

@@ -1,12 +1,14 @@
 //! Reads each batch of inputs on a worker, and hands each file in it to the reader for its kind.
 
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 
+use super::queue::lock;
 use super::scan::{Intake, Scanner};
 use super::{Options, configs, paste, state};
-use crate::engine::log::{Reducer, SourceResult};
+use crate::engine::log::{Gathered, Reducer, SourceResult};
 use crate::finding::{Input, InputKind, Problem};
 use crate::input::Batch;
 use crate::state::{LARGE, LogPart};
@@ -16,7 +18,6 @@ pub struct Read {
     pub inputs: Vec<Input>,
     pub problems: Vec<Problem>,
     pub notices: Vec<(String, String)>,
-    pub sources: Vec<SourceResult>,
     pub configs: configs::Gathered,
     pub state: state::Gathered,
 }
@@ -26,23 +27,28 @@ pub fn read_all<'p>(
     scanner: &Scanner<'p>,
     options: &'p Options,
     progress: &(dyn Fn(u64) + Sync),
-) -> Read {
+) -> (Read, Gathered) {
     let listings = batches.iter().filter(|batch| !batch.is_named_as_log());
     let is_large = listings.filter_map(Batch::size).sum::<u64>() > 2 * LARGE;
-    let results: Vec<_> = batches.par_iter().map(|batch| read(batch, is_large, scanner, options, progress)).collect();
+    let gathered = Mutex::new(Gathered::default());
+    let results = batches.par_iter().enumerate().map(|(place, batch)| {
+        let (result, sources) = read(batch, is_large, scanner, options, progress);
+        lock(&gathered).add(place, sources);
+        result
+    });
+    let results: Vec<_> = results.collect();
     let (mut all, mut states) = (Read::default(), Vec::new());
     for result in results {
         states.push((result.inputs.first().map(|input| PathBuf::from(&input.path)), result.state));
         all.inputs.extend(result.inputs);
         all.problems.extend(result.problems);
         all.notices.extend(result.notices);
-        all.sources.extend(result.sources);
         all.configs.files.extend(result.configs.files);
     }
     // Of two equal forms of an object the first leads, and that must not depend on the order of the arguments.
     states.sort_by(|one, other| one.0.cmp(&other.0));
     states.into_iter().for_each(|(_, state)| all.state.append(state));
-    all
+    (all, std::mem::take(&mut lock(&gathered)))
 }
 
 fn read<'p>(
@@ -51,7 +57,7 @@ fn read<'p>(
     scanner: &Scanner<'p>,
     options: &'p Options,
     progress: &(dyn Fn(u64) + Sync),
-) -> Read {
+) -> (Read, Vec<SourceResult>) {
     let mut result = Read { state: state::Gathered::new(is_large), ..Read::default() };
     let mut reducer = Reducer::new(scanner.plan, &options.time_filter);
     let outcome = batch.read(&options.input, progress, &mut |member, reader| {
@@ -86,10 +92,10 @@ fn read<'p>(
     });
     result.notices.extend(outcome.notices);
     let mut sources = reducer.finish();
-    // A fleet has thousands of batches, most with one source.
-    sources.shrink_to_fit();
     if options.drops_excerpts {
         sources.iter_mut().for_each(SourceResult::drop_excerpts);
     }
-    Read { problems: outcome.problems, sources, ..result }
+    // A fleet has thousands of batches, most with one input.
+    result.inputs.shrink_to_fit();
+    (Read { problems: outcome.problems, ..result }, sources)
 }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::Options;
 use super::scan::Intake;
 use crate::engine;
-use crate::engine::log::{Matcher, Plan, Reducer, SourceResult};
+use crate::engine::log::{Gathered, Matcher, Plan, Reducer, SourceResult};
 use crate::finding::{InputKind, Problem, Report, conceal};
 use crate::input::{self, Encoding, Member};
 use crate::log::{Chunk, Chunker, Chunking, Extent};
@@ -48,7 +48,9 @@ pub fn follow(
     };
     let report_of = |sources: Vec<SourceResult>| {
         let mut report = Report::default();
-        engine::log::merge(sources, rules, true, &mut report);
+        let mut gathered = Gathered::default();
+        gathered.add(0, sources);
+        engine::log::merge(gathered, rules, true, &mut report);
         engine::identify(&mut report);
         conceal(&mut report);
         report

@@ -40,9 +40,9 @@ pub fn lint(batches: &[Batch], rules: &RuleSet, options: &Options, progress: &(d
     crate::secret::prepare();
     let plan = Plan::new(rules, options.gating);
     let scanner = scan::Scanner::new(&plan, options.chunking);
-    let mut read = batch::read_all(batches, &scanner, options, progress);
+    let (mut read, logs) = batch::read_all(batches, &scanner, options, progress);
     let mut report = Report { inputs: read.inputs, problems: read.problems, ..Report::default() };
-    engine::log::merge(read.sources, rules, options.input.one_cluster, &mut report);
+    engine::log::merge(logs, rules, options.input.one_cluster, &mut report);
     read.state.return_configs(&mut read.configs.files, rules);
     let manifests = configs::lint(read.configs.files, rules, options, read.state.has_any(), &mut report);
     state::lint(read.state, &manifests, &scanner, options, &mut report);

@@ -50,6 +50,18 @@ fn a_log_that_ends_on_an_error_is_judged_by_the_clusters_clock() {
 }
 
 #[test]
+fn a_ready_node_does_not_vouch_for_a_machine_that_never_joined() {
+    for (machine, status) in [("cp-1", "recovered"), ("CP-1.lab.example", "recovered"), ("worker-9", "ongoing")] {
+        let journal = format!(
+            "2026-03-01T11:59:55+0000 {machine} kubelet[1]: E0301 11:59:55.000000 1 kubelet.go:1] \"Skipping pod synchronization\" \
+             err=\"PLEG is not healthy: pleg was last seen active 3m20s ago; threshold is 3m0s\"\n"
+        );
+        let report = Scratch::new().write("nodes.txt", NODE).write("kubelet.log", journal).report(&["."]);
+        assert_eq!(findings(&report)[0]["status"], status, "{machine}");
+    }
+}
+
+#[test]
 fn a_journal_in_local_time_is_moved_onto_that_clock() {
     let unit = "● kubelet.service\n     Loaded: loaded (/etc/kubelet.service; enabled)\n     Active: active (running) since Sun 2026-03-01 15:30:00 IST; 2h 0min ago\n\n";
     let journal: String = refusals(&["15:30:10", "15:30:55"])

@@ -66,20 +66,26 @@ fn folds_still_names_a_built_in_rule() {
 }
 
 #[test]
-fn caused_by_still_names_a_built_in_rule() {
+fn caused_by_names_a_built_in_rule_in_its_own_cluster() {
     let rule = format!(
         "{HEAD}needles = ['pulled anew']\nregex = '(?<container>\\w+) pulled anew'\n\
          caused-by = [{{ rule = 'config-image-unpinned', same = ['container'] }}]"
     );
     let scratch = Scratch::new();
-    scratch.write("mine/mine.toml", rule).write("a.log", "W0301 10:00:00.000000 1 a.go:1] web pulled anew");
-    scratch.write(
-        "a.yaml",
-        "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: web, image: web}]}}",
-    );
-    let report = scratch.report(&["--rules", "mine", "--extend-select", "pedantic", "a.log", "a.yaml"]);
-    let cause = findings(&report).iter().find(|finding| finding["rule"] == "config-image-unpinned").unwrap();
-    assert_eq!(findings(&report)[0]["caused_by"], serde_json::json!([cause["id"]]));
+    scratch.write("mine/mine.toml", rule);
+    let pod = "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: web, image: web}]}}";
+    for job in ["one", "two"] {
+        scratch.write(&format!("{job}/a.log"), "W0301 10:00:00.000000 1 a.go:1] web pulled anew");
+        scratch.write(&format!("{job}/a.yaml"), pod);
+    }
+    let report = scratch.report(&["--rules", "mine", "--extend-select", "pedantic", "one", "two"]);
+    let found = |rule: &str, path: &str| {
+        findings(&report).iter().find(|it| it["rule"] == rule && it["labels"][0]["path"] == path).unwrap()
+    };
+    for job in ["one", "two"] {
+        let cause = found("config-image-unpinned", &format!("{job}/a.yaml"));
+        assert_eq!(found("mine", &format!("{job}/a.log"))["caused_by"], serde_json::json!([cause["id"]]));
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::matching::{Match, primary_label};
 use crate::cluster::{Claims, EntityName, ObjectName};
-use crate::fact::{Field, Span, Value};
+use crate::fact::{Field, Span};
 use crate::finding::{Basis, Finding, Fix, Label, Texts};
 use crate::fix::{self, Splice};
 use crate::manifest::File;
@@ -87,10 +87,10 @@ fn build(files: &[&File], rules: &RuleSet, subject: Texts, mut matches: Vec<Matc
             .enumerate()
             .map(|(index, (span, message))| label(files, span, message, index == 0, secret_at(span)))
             .collect(),
-        fix: fix(files, &matches),
+        fix: fix(files, &matches).map(Box::new),
         keys: crate::engine::texts(&keys.collect::<Vec<_>>(), fields),
         basis: if lead.object.is_some_and(|object| object.is_live()) { Basis::Live } else { Basis::Declared },
-        claims: Box::new(claims(rules, lead, &matches)),
+        claims: claims(rules, lead, &matches).into(),
         ..Finding::default()
     })
 }
@@ -116,8 +116,7 @@ fn claims(rules: &RuleSet, lead: &Match<'_>, matches: &[Match<'_>]) -> Claims {
 }
 
 fn spans_of(field: &Field) -> Vec<Span> {
-    let Some(Value::List(items)) = &field.value else { return field.span.into_iter().collect() };
-    let spans: Vec<_> = items.iter().filter_map(|item| item.span).take(MOST_LABELS).collect();
+    let spans: Vec<_> = field.items().iter().filter_map(|item| item.span).take(MOST_LABELS).collect();
     if spans.is_empty() { field.span.into_iter().collect() } else { spans }
 }
 

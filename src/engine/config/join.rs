@@ -72,7 +72,8 @@ impl<'s> Joiner<'s> {
         let objects = rows.iter().map(|(span, row)| Field::new(row[0].value.clone().unwrap_or("a file".into()), *span));
         fields.extend([gathered(objects.collect()), Field::derived(count)]);
         for slot in 0..join.slots.len() - 2 {
-            let values = rows.iter().map(|(_, row)| &row[slot]).flat_map(items).filter(|item| item.value.is_some());
+            let values =
+                rows.iter().map(|(_, row)| &row[slot]).flat_map(Field::items).filter(|item| item.value.is_some());
             fields.push(if let [(_, only)] = rows[..] {
                 only[slot].clone()
             } else {
@@ -162,14 +163,10 @@ fn address(join: &Join) -> usize {
 /// A fact is found under each item of a list.
 fn keys(join: &Join, fields: &[Field]) -> Vec<Key> {
     join.same.iter().fold(vec![Key::new()], |keys, (slot, _)| {
-        let values = || items(&fields[*slot]).iter().filter_map(|item| item.value.as_ref());
+        let values = || fields[*slot].items().iter().filter_map(|item| item.value.as_ref());
         let longer = keys.iter().flat_map(|key| values().map(|value| [key, &[value.to_string().into()][..]].concat()));
         longer.collect()
     })
-}
-
-fn items(field: &Field) -> &[Field] {
-    if let Some(Value::List(items)) = &field.value { items } else { std::slice::from_ref(field) }
 }
 
 fn gathered(items: Vec<Field>) -> Field {

@@ -5,9 +5,12 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::matching::Match;
-use crate::fact::{Field, Span, Value};
+use crate::fact::{Field, Span};
 use crate::finding::Severity;
 use crate::manifest::File;
+
+/// Marks a rule whose findings the API server would refuse.
+const REFUSAL_TAG: &str = "rejected";
 
 pub fn settle<'s>(files: &[&File], matches: Vec<Match<'s>>) -> Vec<Match<'s>> {
     if !matches.iter().any(|found| found.rule.gives_way) {
@@ -19,7 +22,7 @@ pub fn settle<'s>(files: &[&File], matches: Vec<Match<'s>>) -> Vec<Match<'s>> {
     for found in &kept {
         let severity = found.severity();
         // Only a rule about the same refusal is trusted to mean its further labels too.
-        let is_refusal = found.rule.tags.iter().any(|tag| tag == "rejected");
+        let is_refusal = found.rule.tags.iter().any(|tag| tag == REFUSAL_TAG);
         let others = labelled(found).filter(|_| is_refusal);
         for span in others.chain([found.primary]) {
             spoken_for.entry(line(span)).and_modify(|it| *it = severity.max(*it)).or_insert(severity);
@@ -43,8 +46,5 @@ pub fn settle<'s>(files: &[&File], matches: Vec<Match<'s>>) -> Vec<Match<'s>> {
 fn labelled<'m>(found: &'m Match<'_>) -> impl Iterator<Item = Span> + 'm {
     let chosen = found.check.wording.choose(found.check.severity, &found.fields);
     let fields = chosen.secondary.iter().filter_map(|spec| found.fields.get(spec.field?));
-    let items = |field: &'m Field| {
-        if let Some(Value::List(items)) = &field.value { items.as_slice() } else { std::slice::from_ref(field) }
-    };
-    fields.flat_map(items).filter_map(|field| field.span).chain([found.span])
+    fields.flat_map(Field::items).filter_map(|field| field.span).chain([found.span])
 }

@@ -1,5 +1,7 @@
 //! From the state of each subject to findings: status, wording and labels.
 
+use std::sync::Arc;
+
 use super::claims::{Evidenced, claims};
 use super::evidence::Evidence;
 use super::plan::BlindSpotSet;
@@ -7,7 +9,7 @@ use super::rule_state::RuleState;
 use super::source::Source;
 use super::subject_state::SubjectState;
 use super::vague::{self, Reach};
-use crate::cluster::{Claims, Vocabulary};
+use crate::cluster::Vocabulary;
 use crate::engine::texts;
 use crate::fact::{Field, Micros, SECOND, Value, format_duration};
 use crate::finding::{self, Basis, Episode, Finding, Label, Latency, Status, Texts, Unexplained};
@@ -15,10 +17,10 @@ use crate::log::time_of_day;
 use crate::rule::Template;
 
 /// All that is kept of a source once it has been read.
-pub struct SourceResult {
+pub struct SourceResult<Found = Finding> {
     pub(super) source: finding::Source,
     /// Each with the fingerprints of its first and its last record.
-    pub(super) findings: Vec<(Finding, [u64; 2])>,
+    pub(super) findings: Vec<(Found, [u64; 2])>,
     pub(super) unexplained: Vec<Unexplained>,
     pub(super) covered: BlindSpotSet,
     pub(super) fingerprint: u64,
@@ -49,7 +51,7 @@ impl SourceResult {
             if Some(index) == rule_state.overflow {
                 finding.subject = [("subject".to_owned(), "(further subjects)".to_owned())].into();
                 finding.keys = Texts::default();
-                *finding.claims = Claims::default();
+                finding.claims = Arc::default();
                 finding.notes.push(format!("this counts every subject after the first {index}, and names one of them"));
             }
             let ends = [subject_state.first.as_ref()?, subject_state.latest.as_ref()?];
@@ -61,7 +63,6 @@ impl SourceResult {
                 vague::needed(findings.iter().map(|(finding, _)| finding).zip(reaches.iter().copied())).into_iter();
             findings.retain(|_| needed.next() == Some(true));
         }
-        findings.shrink_to_fit();
         let placement = source.placement(vocabulary);
         let groups = source.unexplained.values();
         Self {
@@ -143,7 +144,7 @@ impl Subject<'_> {
                 .collect(),
             keys: texts(&rule.keys, &row),
             basis: Basis::Logged,
-            claims: Box::new(claims(
+            claims: Arc::new(claims(
                 Evidenced {
                     rule,
                     source: self.source,

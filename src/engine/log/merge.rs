@@ -7,18 +7,25 @@ use std::collections::btree_map::Entry;
 use jiff::{SignedDuration, Timestamp};
 use rustc_hash::FxHashMap;
 
-use super::conclude::SourceResult;
+use super::conclude;
+use super::gathered::Gathered;
 use super::hash::hash_of;
 use crate::fact::{Field, Type};
-use crate::finding::{Finding, Input, Report, Unexplained};
+use crate::finding::{Finding, Input, Report, Unexplained, keep_in_order};
 use crate::log::years_towards;
 use crate::rule::RuleSet;
 
-/// Adds the sources, their findings and what they left unexplained to the report.
-pub fn merge(results: Vec<SourceResult>, rules: &RuleSet, is_one_cluster: bool, report: &mut Report) {
-    report.findings.reserve(results.iter().map(|own| own.findings.len()).sum());
+/// With the places of its findings in the list of all.
+type SourceResult = conclude::SourceResult<usize>;
+
+/// Gives an empty report the sources, their findings and what they left unexplained.
+pub fn merge(gathered: Gathered, rules: &RuleSet, is_one_cluster: bool, report: &mut Report) {
+    let Gathered { mut findings, sources: mut results, .. } = gathered;
+    results.sort_by_cached_key(|(input, _)| *input);
+    report.sources.reserve(results.len());
+    let mut order = Vec::with_capacity(findings.len());
     let mut clusters = BTreeMap::<String, Vec<SourceResult>>::new();
-    for result in results {
+    for (_, result) in results {
         clusters.entry(result.source.cluster.clone()).or_insert_with(|| Vec::with_capacity(1)).push(result);
     }
     let mut unexplained = BTreeMap::<String, Unexplained>::new();
@@ -37,17 +44,21 @@ pub fn merge(results: Vec<SourceResult>, rules: &RuleSet, is_one_cluster: bool, 
             let mut nodes = cluster.iter().filter_map(|own| own.source.node.as_ref());
             let by_node = nodes.next().is_some_and(|first| nodes.any(|other| other != first));
             drop_copied_sources(&mut cluster, by_node, &mut notices);
-            share_year(&mut cluster);
-            drop_copied_findings(&mut cluster, by_node);
+            share_year(&mut cluster, &mut findings);
+            drop_copied_findings(&mut cluster, &findings, by_node);
         }
         add_blind_spots(&mut cluster, rules);
         for result in cluster {
-            let source = Some(report.sources.len());
-            report.findings.extend(result.findings.into_iter().map(|(finding, _)| Finding { source, ..finding }));
+            for (place, _) in result.findings {
+                findings[place].source = Some(report.sources.len());
+                order.push(place);
+            }
             report.sources.push(result.source);
             result.unexplained.into_iter().for_each(|group| add_unexplained(&mut unexplained, group));
         }
     }
+    keep_in_order(&mut findings, &order);
+    report.findings = findings;
     for input in &mut report.inputs {
         input.notices.extend(notices.remove(&input.path).into_iter().flatten());
     }
@@ -87,7 +98,7 @@ fn drop_copied_sources(cluster: &mut Vec<SourceResult>, by_node: bool, notices: 
 }
 
 /// A klog header has no year, but etcd's log beside it has.
-fn share_year(cluster: &mut [SourceResult]) {
+fn share_year(cluster: &mut [SourceResult], findings: &mut [Finding]) {
     let Some(known) = cluster.iter().filter(|own| !own.source.year_guessed).find_map(|own| own.source.start) else {
         return;
     };
@@ -96,7 +107,8 @@ fn share_year(cluster: &mut [SourceResult]) {
         let move_year =
             |time: &mut Timestamp| *time = time.checked_add(SignedDuration::from_micros(shift)).unwrap_or(*time);
         own.source.start.iter_mut().chain(&mut own.source.end).for_each(move_year);
-        for (finding, _) in &mut own.findings {
+        for (place, _) in &own.findings {
+            let finding = &mut findings[*place];
             finding.episodes.iter_mut().flat_map(|episode| [&mut episode.start, &mut episode.end]).for_each(move_year);
             finding.latencies.iter_mut().map(|latency| &mut latency.time).for_each(move_year);
         }
@@ -104,9 +116,10 @@ fn share_year(cluster: &mut [SourceResult]) {
 }
 
 /// Where two files overlap, as a journal and one boot of it do, keeps the finding that saw more.
-fn drop_copied_findings(cluster: &mut [SourceResult], by_node: bool) {
+fn drop_copied_findings(cluster: &mut [SourceResult], findings: &[Finding], by_node: bool) {
     let mut fullest = FxHashMap::default();
-    let keys = |(finding, [first, last]): &(Finding, [u64; 2]), node: &Option<String>| {
+    let keys = |(place, [first, last]): &(usize, [u64; 2]), node: &Option<String>| {
+        let finding = &findings[*place];
         let ends =
             [(*first, finding.episodes.first().map(|e| e.start)), (*last, finding.episodes.last().map(|e| e.end))];
         let subject = hash_of((&finding.rule, node.as_ref().filter(|_| by_node), &finding.subject));
@@ -115,7 +128,7 @@ fn drop_copied_findings(cluster: &mut [SourceResult], by_node: bool) {
     };
     for (index, own) in cluster.iter().enumerate() {
         for found in &own.findings {
-            let rank = (found.0.count, own.source.records, Reverse(index));
+            let rank = (findings[found.0].count, own.source.records, Reverse(index));
             for key in keys(found, &own.source.node) {
                 fullest.entry(key).and_modify(|best| *best = rank.max(*best)).or_insert(rank);
             }

@@ -83,7 +83,7 @@ pub fn converge(
             break;
         }
         for (index, findings) in by_file {
-            let fixes: Vec<_> = findings.iter().filter_map(|finding| finding.fix.as_ref()).collect();
+            let fixes: Vec<_> = findings.iter().filter_map(|finding| finding.fix.as_deref()).collect();
             let result = match files[index].invalid_byte {
                 _ if round == MOST_ROUNDS => Err(format!("the fix of {} never removes its finding", findings[0].rule)),
                 Some(_) => Err("it is not valid UTF-8".to_owned()),

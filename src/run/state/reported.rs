@@ -70,10 +70,11 @@ fn of_object<'s>(
             format!("{object} last reported it {} before the recording", format_duration(age))
         }));
         finding.episodes.clear();
-        if finding.claims.about.iter().all(|name| matches!(name, EntityName::Writer | EntityName::WritersNode)) {
-            finding.claims.about = vec![EntityName::Object(own.clone())];
+        let claims = finding.claims_mut();
+        if claims.about.iter().all(|name| matches!(name, EntityName::Writer | EntityName::WritersNode)) {
+            claims.about = vec![EntityName::Object(own.clone())];
         }
-        (finding.claims.reported_on, finding.claims.ending) = (Some(own.clone()), None);
+        (claims.reported_on, claims.ending) = (Some(own.clone()), None);
         finding.primary().is_some().then_some(finding)
     });
     let findings: Vec<_> = findings.collect();

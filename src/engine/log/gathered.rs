@@ -1,0 +1,39 @@
+//! What is kept of the sources that have been read. A fleet has thousands, whose findings are most of a run's memory.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::conclude::SourceResult;
+use crate::cluster::Claims;
+use crate::finding::Finding;
+
+#[derive(Default)]
+pub struct Gathered {
+    /// In the list that the report will have, so that they are never held twice.
+    pub(super) findings: Vec<Finding>,
+    /// Each with the place of its input, and with the places of its findings.
+    pub(super) sources: Vec<(usize, SourceResult<usize>)>,
+    /// The jobs of a fleet deploy the same things, so their findings claim the same.
+    claims: FxHashSet<Arc<Claims>>,
+}
+
+impl Gathered {
+    /// Inputs may come in any order.
+    pub fn add(&mut self, input: usize, results: Vec<SourceResult>) {
+        for SourceResult { source, findings, unexplained, covered, fingerprint } in results {
+            let mut places = Vec::with_capacity(findings.len());
+            places.extend(findings.into_iter().map(|(finding, ends)| (self.keep(finding), ends)));
+            self.sources.push((input, SourceResult { source, findings: places, unexplained, covered, fingerprint }));
+        }
+    }
+
+    fn keep(&mut self, mut finding: Finding) -> usize {
+        match self.claims.get(&finding.claims) {
+            Some(equal) => finding.claims = Arc::clone(equal),
+            None => _ = self.claims.insert(Arc::clone(&finding.claims)),
+        }
+        self.findings.push(finding);
+        self.findings.len() - 1
+    }
+}
