@@ -12,6 +12,7 @@ mod reference;
 mod route;
 mod selection;
 mod sink;
+mod sub_path;
 mod syntax;
 mod trust;
 mod webhook;
@@ -34,6 +35,7 @@ kinds! {
     pod::WorkloadFact from workloads,
     pod::Container from containers,
     pod::Mount from mounts,
+    sub_path::SubPath from sub_paths,
     pod::Resource from resources,
     selection::Service from services,
     selection::PortName from port_names,

@@ -55,8 +55,7 @@ pub fn references<'s>(set: &'s ObjectSet<'s>, sink: &mut Sink<'s, '_>) {
                 let holds = |target: &&Object<'s>| {
                     key.and_then(Node::text).is_some_and(|key| data(target).any(|map| map.get(key).exists()))
                 };
-                let is_final =
-                    |target: &&Object<'s>| data(target).any(|map| !map.is_empty()) && !set.may_change(target, "ata");
+                let is_final = |target: &&Object<'s>| has_final_keys(set, target);
                 let is_known = key.and_then(Node::known).is_some() && !found.is_empty() && found.iter().all(is_final);
                 let key_written = is_known.then(|| found.iter().any(holds));
                 let held = found
@@ -93,7 +92,13 @@ pub fn generators<'s>(set: &'s ObjectSet<'s>, sink: &mut Sink<'s, '_>) {
     }
 }
 
-fn data<'s>(object: &Object<'s>) -> impl Iterator<Item = Node<'s>> + use<'s> {
+/// An empty one is there for something else to fill.
+pub fn has_final_keys(set: &ObjectSet<'_>, target: &Object<'_>) -> bool {
+    // Matches `data`, `stringData` and `binaryData`.
+    data(target).any(|map| !map.is_empty()) && !set.may_change(target, "ata")
+}
+
+pub fn data<'s>(object: &Object<'s>) -> impl Iterator<Item = Node<'s>> + use<'s> {
     let root = object.root;
     ["data", "stringData", "binaryData"].into_iter().map(move |key| root.get(key))
 }
