@@ -28,7 +28,7 @@ pub fn uses<'s>(object: &'s Object<'s>) -> Vec<Use<'s>> {
             .filter(|kind| matches!(*kind, "Deployment" | "StatefulSet" | "ReplicaSet" | "Rollout"));
         return kind.map(|kind| plain(kind, target.get("name"))).into_iter().collect();
     }
-    if object.is("Ingress") || object.group == GATEWAY_API {
+    if object.is("Ingress") || object.group == GATEWAY_API || is_openshift_route(object) {
         return backends(object).into_iter().map(|(name, _)| plain("Service", name)).collect();
     }
     let Some(workload) = Workload::of(object).filter(|workload| workload.is_literal()) else { return Vec::new() };
@@ -83,6 +83,11 @@ pub fn backends<'s>(object: &Object<'s>) -> Vec<(Node<'s>, Node<'s>)> {
         // The AWS load balancer controller reads such a backend from an annotation.
         return named.filter(|(_, port)| port.text() != Some("use-annotation")).collect();
     }
+    if is_openshift_route(object) {
+        let targets = [spec.get("to")].into_iter().chain(spec.get("alternateBackends").items());
+        let services = targets.filter(|target| target.get("kind").known().is_none_or(|kind| kind == "Service"));
+        return services.map(|service| (service.get("name"), spec.at("port.targetPort"))).collect();
+    }
     let rules = spec.get("rules").items().filter(|_| object.group == GATEWAY_API);
     let own = rules.flat_map(|rule| rule.get("backendRefs").items()).filter(|backend| {
         backend.get("kind").text().is_none_or(|kind| kind == "Service")
@@ -90,6 +95,10 @@ pub fn backends<'s>(object: &Object<'s>) -> Vec<(Node<'s>, Node<'s>)> {
             && backend.get("namespace").text().is_none_or(|namespace| Some(namespace) == object.namespace)
     });
     own.map(|backend| (backend.get("name"), backend.get("port"))).collect()
+}
+
+pub fn is_openshift_route(object: &Object<'_>) -> bool {
+    (object.group, object.kind) == ("route.openshift.io", "Route")
 }
 
 /// The ConfigMaps and Secrets that a Flux object takes values or variables from.

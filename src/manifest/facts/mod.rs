@@ -5,6 +5,7 @@ mod control_plane;
 mod duplicate;
 mod guesses;
 mod install;
+mod monitor;
 mod network;
 mod object;
 mod pod;
@@ -43,6 +44,7 @@ kinds! {
     reference::Reference from references,
     reference::Generator from generators,
     route::RoutePort from route_ports,
+    monitor::MonitorPort from monitor_ports,
     webhook::WebhookFact from webhooks,
     webhook::WebhookInstall from webhook_installs,
     backend::ServiceCall from service_calls,
