@@ -41,6 +41,8 @@ pub struct BrokenPath<'a> {
     /// The object that names it, or None for a kustomization.
     pub owner: Option<String>,
     pub state: &'static str,
+    /// Where it leads, from the top of the repository.
+    pub target: Option<String>,
     pub likely: Option<String>,
     /// The branch or tag that the owner reads, where it names one.
     pub revision: Option<&'a str>,
@@ -93,19 +95,19 @@ impl Remark<'_> {
 
 impl<'a> BrokenPath<'a> {
     pub fn new(node: Node<'a>, key: &'static str, state: &'static str) -> Self {
-        Self { node, key, owner: None, state, likely: None, revision: None }
+        Self { node, key, owner: None, state, target: None, likely: None, revision: None }
     }
 
     /// For a path that leads somewhere other than what its key asks for.
     pub fn of(node: Node<'a>, key: &'static str, target: &Target) -> Self {
-        let state = match target {
-            Target::Missing(_) => "missing",
-            Target::Remote => "remote",
-            Target::Outside => "outside",
-            Target::Linked => "linked",
-            Target::Folder(_) => "folder",
-            Target::File(_) => "file",
+        let (state, path) = match target {
+            Target::Missing(path) => ("missing", Some(path)),
+            Target::Remote => ("remote", None),
+            Target::Outside => ("outside", None),
+            Target::Linked => ("linked", None),
+            Target::Folder(path) => ("folder", Some(path)),
+            Target::File(path) => ("file", Some(path)),
         };
-        Self::new(node, key, state)
+        Self { target: path.cloned(), ..Self::new(node, key, state) }
     }
 }

@@ -33,6 +33,34 @@ fn a_mistake_in_a_base_is_one_finding_and_the_summary_says_what_was_not_rendered
 }
 
 #[test]
+fn the_last_line_says_that_a_unit_was_not_rendered() {
+    let scratch = Scratch::new();
+    let last_line = || scratch.run(&["check", "."]).stdout.lines().last().unwrap().to_owned();
+    scratch.write("kustomization.yaml", "resources: [web.yaml, 'https://git.example/shop//base?ref=v1']\n");
+    scratch.write("web.yaml", WEB);
+    assert_eq!(last_line(), "No findings in what was checked, but 1 unit was not rendered.");
+    scratch.write("web.yaml", format!("{WEB}          env: [{{name: PORT, value: 80}}]\n"));
+    assert_eq!(last_line(), "Found 1 error; 1 unit was not rendered.");
+}
+
+#[test]
+fn a_folder_that_many_overlays_miss_is_one_finding_and_one_more_overlay_is_news() {
+    let scratch = Scratch::new();
+    scratch.write("apps/eu/prod/kustomization.yaml", "resources: [../../../base, own.yaml]\n");
+    scratch.write("dev/kustomization.yaml", "resources: [../base, own.yaml]\n");
+    let report = scratch.report(&["dev", "apps"]);
+    let shared: Vec<_> = findings(&report).iter().filter(|finding| finding["count"] == 2).collect();
+    assert_eq!((findings(&report).len(), shared.len()), (3, 1), "{report:#}");
+    assert_eq!(shared[0]["notes"][0], "symptom: nothing is deployed by apps/eu/prod and dev");
+    assert_eq!(shared[0]["labels"][1]["path"], "dev/kustomization.yaml");
+
+    scratch.run(&["check", ".", "--write-baseline", "known.json"]);
+    scratch.write("test/kustomization.yaml", "resources: [../base]\n");
+    let news = alarms(&scratch.report(&[".", "--baseline", "known.json"]));
+    assert_eq!(news, ["config-path-missing apps/eu/prod/kustomization.yaml:1"]);
+}
+
+#[test]
 fn a_report_never_replaces_a_file_that_a_unit_leads_to() {
     let scratch = overlays(WEB);
     let run = scratch.run(&["check", "prod", "--report", "json=base/web.yaml"]);

@@ -1,7 +1,9 @@
 //! Facts about the paths and patches between files, and about renders that fail. They are about no object.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::context::Deployment;
-use crate::deploy::remark::Remark;
+use crate::deploy::remark::{BrokenPath, Remark};
 use crate::deploy::survey::Merged;
 use crate::fact::{Field, Type, kind};
 use crate::manifest::Sink;
@@ -16,6 +18,10 @@ kind!(DeployPath, "deploy-path", "A path in a kustomization, or in a Flux or Arg
     revision: Text "the branch or tag that the owner reads",
     in_git: Bool "whether the top of the repository is known from git",
     units: List "the units that need it",
+    target: Text "where it leads from the top of the repository, or else the path as it is written",
+    first: Text "the first path that leads there, which may be this one",
+    repeats: List "the later ones",
+    all_units: List "the units that need any of those",
 });
 
 kind!(PatchTarget, "patch-target", "A patch or an `images` entry of a kustomization.", {
@@ -58,20 +64,48 @@ fn units(deployment: Deployment<'_>, merged: &Merged<'_>) -> Field {
 }
 
 pub fn paths<'s>(deployment: Deployment<'s>, sink: &mut Sink<'s, '_>) {
+    const MOST_LISTED: usize = 64;
+    let survey = deployment.survey;
+    for alike in paths_by_target(deployment) {
+        let repeats = list(alike.iter().skip(1).take(MOST_LISTED).map(|(broken, _)| text(broken.node)));
+        let needing = alike.iter().flat_map(|(_, merged)| &merged.units).map(|id| survey.units[*id].name.as_str());
+        let all_units = list(BTreeSet::from_iter(needing).into_iter().take(MOST_LISTED).map(Field::derived));
+        for (broken, merged) in &alike {
+            let fact = DeployPath {
+                path: text(broken.node),
+                key: Field::derived(broken.key),
+                owner: derived(broken.owner.as_deref()),
+                state: Field::derived(broken.state),
+                likely: derived(broken.likely.as_deref()),
+                revision: derived(broken.revision),
+                in_git: Field::derived(survey.is_git_checkout),
+                units: units(deployment, merged),
+                target: derived(broken.target.as_deref().or(broken.node.text())),
+                first: text(alike[0].0.node),
+                repeats: repeats.clone(),
+                all_units: all_units.clone(),
+            };
+            sink.state(broken.node.span(), fact);
+        }
+    }
+}
+
+/// Each group is in the order of its files' names, so that its first does not depend on the order of the arguments.
+fn paths_by_target<'s>(deployment: Deployment<'s>) -> impl Iterator<Item = Vec<(&'s BrokenPath<'s>, &'s Merged<'s>)>> {
+    let map = &deployment.survey.map;
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
     for merged in deployment.remarks() {
         let Remark::Path(broken) = &merged.remark else { continue };
-        let fact = DeployPath {
-            path: text(broken.node),
-            key: Field::derived(broken.key),
-            owner: derived(broken.owner.as_deref()),
-            state: Field::derived(broken.state),
-            likely: derived(broken.likely.as_deref()),
-            revision: derived(broken.revision),
-            in_git: Field::derived(deployment.survey.is_git_checkout),
-            units: units(deployment, merged),
-        };
-        sink.state(broken.node.span(), fact);
+        let target = broken.target.as_deref().ok_or(broken.node.span());
+        groups.entry((target, broken.state, broken.revision)).or_default().push((broken, merged));
     }
+    groups.into_values().map(|mut alike| {
+        alike.sort_by_cached_key(|(broken, _)| {
+            let written = map.trace(broken.node.span());
+            (map.files[written.file as usize].path.as_str(), written.start)
+        });
+        alike
+    })
 }
 
 pub fn patch_targets<'s>(deployment: Deployment<'s>, sink: &mut Sink<'s, '_>) {

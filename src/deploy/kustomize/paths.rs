@@ -76,7 +76,7 @@ impl<'a> Builder<'_, 'a> {
                 BrokenPath::new(node, key, "cycle")
             }
             Target::Folder(folder) if self.workspace.kustomization_in(folder).is_none() => {
-                BrokenPath::new(node, key, "no-kustomization")
+                BrokenPath { state: "no-kustomization", ..BrokenPath::of(node, key, &target) }
             }
             Target::Folder(_) if self.visits > MOST_VISITS || build.obstacle == Some(TOO_LARGE) => {
                 build.obstacle = Some(TOO_LARGE);
