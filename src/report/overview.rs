@@ -6,7 +6,7 @@ use super::outline::can_be_applied;
 use super::words::{counted, number, period, shortened};
 use super::{printable, units};
 use crate::cluster::Knowledge;
-use crate::finding::{Checked, ClusterSummary, Input, InputKind, Report, Severity, Source};
+use crate::finding::{ClusterSummary, Input, InputKind, Report, Severity, Source};
 
 /// The most lines of one kind. Past it they are grouped, or counted.
 const LINES: usize = 8;
@@ -96,11 +96,11 @@ pub fn verdict(report: &Report) -> String {
         .map(|(count, severity)| counted(count, severity.name()))
         .collect();
     let is_unread = report.inputs.is_empty() && report.units.iter().all(|unit| unit.objects == 0);
-    let is_partial = report.units.iter().any(|unit| unit.checked != Checked::Whole);
+    let shortfall = units::shortfall(&report.units);
     let mut verdict = match (totals.is_empty(), is_unread, report.problems.is_empty()) {
         (false, ..) => format!("Found {}", totals.join(", ")),
         (true, true, _) => "Nothing was linted".to_owned(),
-        (true, false, true) if is_partial => "No findings in what was checked".to_owned(),
+        (true, false, true) if shortfall.is_some() => "No findings in what was checked".to_owned(),
         (true, false, true) => "No findings".to_owned(),
         (true, false, false) => "No findings in the part that was read".to_owned(),
     };
@@ -116,6 +116,9 @@ pub fn verdict(report: &Report) -> String {
         asides.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("{} {why}", number(*count))).collect();
     if !asides.is_empty() {
         verdict += &format!(" ({})", asides.join(", "));
+    }
+    if let Some(shortfall) = shortfall {
+        verdict += &format!("{} {shortfall}", if totals.is_empty() && !is_unread { ", but" } else { ";" });
     }
     if report.problems.is_empty() {
         return verdict + ".";

@@ -21,16 +21,20 @@ pub fn gaps(units: &[UnitSummary]) -> Vec<String> {
         groups.entry((unit.checked, unit.reason.as_deref())).or_default().push(&unit.name);
     }
     let lines = groups.into_iter().filter_map(|((checked, reason), names)| {
-        let how = match checked {
-            Checked::Whole => return None,
-            Checked::Part => "checked in part",
-            Checked::Sources => "not rendered",
-            Checked::Not => "not checked",
-        };
         let others = if names.len() > 1 { format!(" (and {} more)", number(names.len() - 1)) } else { String::new() };
-        Some(format!("{how}: {}{others}: {}", names[0], reason?))
+        Some(format!("{}: {}{others}: {}", lack(checked)?, names[0], reason?))
     });
     lines.collect()
+}
+
+/// As in `1 unit was not rendered and 2 units were not checked`. None if all were checked whole.
+pub fn shortfall(units: &[UnitSummary]) -> Option<String> {
+    let clauses = [Checked::Sources, Checked::Not, Checked::Part].into_iter().filter_map(|checked| {
+        let count = units.iter().filter(|unit| unit.checked == checked).count();
+        let verb = if count == 1 { "was" } else { "were" };
+        lack(checked).filter(|_| count > 0).map(|lack| format!("{} {verb} {lack}", counted(count, "unit")))
+    });
+    clauses.reduce(|earlier, clause| format!("{earlier} and {clause}"))
 }
 
 pub fn unvalidated(kinds: &BTreeMap<String, u64>) -> Option<String> {
@@ -39,4 +43,13 @@ pub fn unvalidated(kinds: &BTreeMap<String, u64>) -> Option<String> {
         if kinds.len() > 1 { format!(" and {}", counted(kinds.len() - 1, "other kind")) } else { String::new() };
     let total = counted(kinds.values().sum::<u64>(), "custom resource");
     Some(format!("not validated: {total} ({commonest}{others}); --schemas takes the CRDs"))
+}
+
+fn lack(checked: Checked) -> Option<&'static str> {
+    match checked {
+        Checked::Whole => None,
+        Checked::Part => Some("checked in part"),
+        Checked::Sources => Some("not rendered"),
+        Checked::Not => Some("not checked"),
+    }
 }

@@ -12,7 +12,7 @@ use super::escape::printable_lines;
 use super::outline::{Entry, entries, fix_lines, fix_title};
 use super::style::Style;
 use super::words::{columns, counted, shortened, wrap};
-use super::{Context, overview, printable};
+use super::{Context, overview, printable, units};
 use crate::finding::{Fix, Label, Report, Severity, Unexplained};
 use snippet::Snippets;
 
@@ -51,8 +51,9 @@ pub fn write_summary(report: &Report, context: &Context, out: &mut dyn Write) ->
         hints.insert(0, format!("--min-severity note shows {}.", counted(notes, "note")));
     }
     let mut lines: Vec<_> = hints.iter().map(|hint| wrapped(hint)).collect();
-    // For a cluster, the verdict is what the reader came for, so it comes last.
-    let place = if report.clusters.is_empty() { 0 } else { lines.len() };
+    // A terminal leaves the reader at the last line, which must give a cluster's cause, or say what was not checked.
+    let comes_last = !report.clusters.is_empty() || units::shortfall(&report.units).is_some();
+    let place = if comes_last { lines.len() } else { 0 };
     lines.insert(place, style.paint(&wrapped(&verdict.join(" ")), context.color).to_string());
     lines.iter().try_for_each(|line| writeln!(out, "{line}"))
 }
