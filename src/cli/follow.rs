@@ -11,6 +11,7 @@ use super::Failure;
 use super::arguments::Check;
 use super::filters::Filters;
 use crate::finding::{Finding, Report};
+use crate::input::STDIN;
 use crate::report::{self, Context, Format};
 use crate::rule::RuleSet;
 use crate::run;
@@ -63,7 +64,7 @@ fn open(check: &Check) -> Result<Stream, String> {
     };
     let stop = Arc::new(AtomicBool::new(false));
     if path.as_os_str() == "-" {
-        let name = check.stdin_filename.clone().unwrap_or_else(|| "<stdin>".to_owned());
+        let name = check.stdin_filename.clone().unwrap_or_else(|| STDIN.to_owned());
         return Ok(Stream { name, reader: Box::new(io::stdin()), stop });
     }
     let name = path.display().to_string();

@@ -15,7 +15,7 @@ pub use census::{Census, PodHealth};
 pub use claims::{Claims, Knowledge, Sought};
 pub use graph::{Cluster, Edge, Entity, EntityId, Process, Relation};
 pub use name::{EntityName, NODE, Name, ObjectName, POD, SERVICE, WORKLOAD, static_pod_node, workload_of};
-pub use placement::Placement;
+pub use placement::{Placement, kind_cluster, without_archive_ending};
 pub use vocabulary::{
     DOWN, EXITED, Effect, EffectId, EntityKind, LAST_WORDS, Program, Role, RoleId, RoleScope, Vocabulary,
 };

@@ -93,7 +93,7 @@ impl Placement {
         }
         for start in 0..parts.len() {
             match parts[start..] {
-                ["nodes", node, _, ..] => placement.node = Some(node.trim_end_matches(".zip").into()),
+                ["nodes", node, _, ..] => placement.node = Some(without_archive_ending(node).into()),
                 [node, below, ..] if let Some(cluster) = kind_cluster(node).filter(|_| is_in_kind_node(below)) => {
                     (placement.node, placement.kind_cluster) = (Some(node.into()), Some(cluster.into()));
                 }
@@ -134,8 +134,16 @@ impl Placement {
     }
 }
 
+/// A collector may pack the files of each node into an archive of that name.
+pub fn without_archive_ending(name: &str) -> &str {
+    [".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.zst"]
+        .iter()
+        .find_map(|end| name.strip_suffix(end))
+        .unwrap_or(name)
+}
+
 /// kind names a node after its cluster, its role and perhaps a number.
-fn kind_cluster(node: &str) -> Option<&str> {
+pub fn kind_cluster(node: &str) -> Option<&str> {
     let role = node.trim_end_matches(|letter: char| letter.is_ascii_digit());
     role.strip_suffix("-control-plane").or(role.strip_suffix("-worker"))
 }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::name;
 use super::rotation::is_pod_folder;
+use crate::cluster::{kind_cluster, without_archive_ending};
 
 /// The bundle roots that the paths seen so far give away.
 #[derive(Default)]
@@ -11,6 +12,14 @@ pub struct Bundles {
     clusters: FxHashSet<String>,
     /// Folders of one machine's logs, which are clusters unless they lie in a larger bundle.
     machines: FxHashSet<String>,
+}
+
+/// How sure it is that a folder holds all of one cluster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Root {
+    Folder,
+    Machine,
+    Bundle,
 }
 
 impl Bundles {
@@ -29,12 +38,14 @@ impl Bundles {
     }
 
     /// The root of the nearest bundle around a file, or else its folder.
-    pub fn cluster<'a>(&self, path: &'a str) -> &'a str {
+    pub fn cluster<'a>(&self, path: &'a str) -> (&'a str, Root) {
         let nearest = |roots: &FxHashSet<String>| {
             let ancestors = path.rmatch_indices('/').map(|(slash, _)| &path[..slash]);
             ancestors.chain([""]).find(|ancestor| roots.contains(*ancestor))
         };
-        nearest(&self.clusters).or_else(|| nearest(&self.machines)).unwrap_or_else(|| name::folder(path))
+        let bundle = nearest(&self.clusters).map(|root| (root, Root::Bundle));
+        let bundle = bundle.or_else(|| Some((nearest(&self.machines)?, Root::Machine)));
+        bundle.unwrap_or_else(|| (name::folder(path), Root::Folder))
     }
 }
 
@@ -44,12 +55,13 @@ fn is_top_of_cluster(folder: &str, below: &[&str]) -> bool {
         // kind export logs
         ["kind-version.txt"] => true,
         [node, "pods" | "containers", _, ..] | [node, "journal.log" | "kubelet.log" | "serial.log"]
-            if is_kind_node(node) =>
+            if kind_cluster(node).is_some() =>
         {
             true
         }
-        // A folder for each node
+        // A folder or an archive for each node
         ["nodes", _, _] | ["nodes", _, "pods" | "containers" | "var", _, ..] => true,
+        ["nodes", archive] => without_archive_ending(archive) != *archive,
         // kubectl cluster-info dump
         ["kube-system", _, "logs.txt"] | [_, "replication-controllers.json" | "replication-controllers.yaml"] => true,
         // must-gather
@@ -83,9 +95,4 @@ fn is_top_of_machine(below: &[&str]) -> bool {
 
 fn is_restart_log(file: &str) -> bool {
     file.split_once(".log").is_some_and(|(restart, _)| restart.parse::<u32>().is_ok())
-}
-
-fn is_kind_node(name: &str) -> bool {
-    let role = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    role.ends_with("-control-plane") || role.ends_with("-worker")
 }

@@ -8,12 +8,12 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::bundle::Bundles;
+use super::bundle::{Bundles, Root};
 use super::expand::{expand, is_pattern};
 use super::name::{self, Hint};
 use super::rotation::Piece;
 use super::walk::{Found, Listing, walk};
-use super::{Batch, CURRENT_FOLDER, Content, Entry, Options, Reach, unreadable};
+use super::{Batch, CURRENT_FOLDER, Content, Entry, Options, Reach, STDIN, unreadable};
 use crate::finding::Problem;
 
 /// Batches come in the order of the arguments, then of names, with stdin last. No file is in two of them.
@@ -116,14 +116,17 @@ fn gather_streams(files: Vec<Found>, places: &Places, options: &Options) -> Vec<
     for (Found { path, metadata, reach, .. }, absolute) in files.into_iter().zip(&absolute_paths) {
         // Redirected input is a file, but one with no folder of its own and no name to write a fix to.
         let is_file = metadata.is_file() && !["/dev/stdin", "/dev/fd", "/proc"].iter().any(|top| path.starts_with(top));
-        let cluster =
-            if is_file && !options.one_cluster { places.shown(bundles.cluster(absolute)) } else { CURRENT_FOLDER };
+        let (cluster, root) = match bundles.cluster(absolute) {
+            (folder, root) if is_file && !options.one_cluster => (places.shown(folder), root),
+            _ => (CURRENT_FOLDER, Root::Folder),
+        };
         let mut piece = Piece::of(absolute);
         piece.stream = places.shown(&piece.stream).to_owned();
         let position = *positions.entry(piece.stream.clone()).or_insert(batches.len());
         let entry = Entry {
             path: path.to_string_lossy().into_owned(),
             cluster: cluster.to_owned(),
+            root,
             piece,
             reach,
             modified: metadata.modified().ok().filter(|_| is_file).and_then(|time| Timestamp::try_from(time).ok()),
@@ -141,13 +144,7 @@ fn gather_streams(files: Vec<Found>, places: &Places, options: &Options) -> Vec<
 }
 
 fn stdin_batch(options: &Options) -> Batch {
-    let entry = Entry {
-        path: options.stdin_filename.clone().unwrap_or_else(|| "<stdin>".to_owned()),
-        cluster: CURRENT_FOLDER.to_owned(),
-        piece: Piece::alone("<stdin>"),
-        reach: Reach::Named,
-        modified: None,
-    };
+    let entry = Entry::without_folder(options.stdin_filename.as_deref().unwrap_or(STDIN), Piece::alone(STDIN));
     Batch { files: vec![(entry, Content::Stdin)] }
 }
 

@@ -27,6 +27,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use crate::finding::{InputKind, Problem};
+use bundle::Root;
 pub use discover::discover;
 pub use encoding::{Encoding, read_text};
 use rotation::Piece;
@@ -34,6 +35,8 @@ pub use sniff::{Paste, starts_with_log_line};
 
 /// The cluster of every input under `Options::one_cluster`, and of inputs that have no folder.
 const CURRENT_FOLDER: &str = ".";
+/// What stands for the path of stdin.
+pub const STDIN: &str = "<stdin>";
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -88,6 +91,7 @@ pub type Visit<'a> = dyn FnMut(&Member, &mut (dyn Read + Send)) -> io::Result<()
 struct Entry {
     path: String,
     cluster: String,
+    root: Root,
     piece: Piece,
     reach: Reach,
     modified: Option<Timestamp>,
@@ -144,6 +148,11 @@ impl Options {
 }
 
 impl Entry {
+    fn without_folder(name: &str, piece: Piece) -> Self {
+        let cluster = CURRENT_FOLDER.to_owned();
+        Self { path: name.to_owned(), cluster, root: Root::Folder, piece, reach: Reach::Named, modified: None }
+    }
+
     /// Oldest piece first, and `X` before `X.gz`.
     fn reading_order(&self) -> (&Piece, usize, &str) {
         (&self.piece, name::file_name(&self.path).len(), &self.path)
@@ -153,14 +162,7 @@ impl Entry {
 impl Batch {
     /// A named input that is already in memory.
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Self {
-        let entry = Entry {
-            path: name.to_owned(),
-            cluster: CURRENT_FOLDER.to_owned(),
-            piece: Piece::alone(name),
-            reach: Reach::Named,
-            modified: None,
-        };
-        Self { files: vec![(entry, Content::Bytes(bytes))] }
+        Self { files: vec![(Entry::without_folder(name, Piece::alone(name)), Content::Bytes(bytes))] }
     }
 
     /// Bytes on disk; unknown for a pipe.

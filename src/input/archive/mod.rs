@@ -18,7 +18,7 @@ use super::layers::{Layers, MemberReader};
 use super::lookahead::Lookahead;
 use super::name::{self, Hint};
 use super::rotation::Piece;
-use super::{CURRENT_FOLDER, Entry, Reach};
+use super::{Entry, Reach};
 use crate::finding::Problem;
 
 /// Enough for what the kubelet keeps of one container: three plain files of 10 MiB, and some compressed ones.
@@ -145,7 +145,7 @@ impl Members<'_> {
         piece.stream = format!("{}!{}", self.archive.path, &piece.stream[1..]);
         let reach = self.archive.reach.max(Reach::Found);
         let modified = header.modified.or(self.archive.modified);
-        Some(Entry { path, cluster: CURRENT_FOLDER.to_owned(), piece, reach, modified })
+        Some(Entry { path, cluster: self.archive.cluster.clone(), root: self.archive.root, piece, reach, modified })
     }
 
     fn hold(&mut self, mut member: Waiting) {
@@ -177,9 +177,11 @@ impl Members<'_> {
     }
 
     fn read_member(&mut self, mut entry: Entry, stream: &mut Lookahead<'_>) {
-        if !self.reader.options().one_cluster {
-            let (archive, inner) = entry.path.split_at(self.archive.path.len() + 1);
-            entry.cluster = format!("{archive}{}", self.bundles.cluster(inner));
+        let (archive, inner) = entry.path.split_at(self.archive.path.len() + 1);
+        let (folder, root) = self.bundles.cluster(inner);
+        // As if it were unpacked where it lies: the bundle around an archive holds all of it but a bundle of its own.
+        if !self.reader.options().one_cluster && root >= self.archive.root {
+            (entry.cluster, entry.root) = (format!("{archive}{folder}"), root);
         }
         self.reader.read(&entry, stream, self.layers);
     }

@@ -86,6 +86,22 @@ fn a_bundle_is_one_cluster_and_its_neighbour_another() {
 }
 
 #[test]
+fn an_archive_in_a_bundle_belongs_to_it_unless_it_holds_a_bundle_itself() {
+    let node = tar(&[("logs/kubelet.log", LOG.as_bytes()), ("pods/ns_etcd_1a/etcd/0.log", LOG.as_bytes())]);
+    let guest = tar(&[("kind-worker/kubelet.log", LOG.as_bytes())]);
+    let files: &Files = &[
+        ("loose/a.tar", &tar(&[("logs/kubelet.log", LOG.as_bytes())])),
+        ("one/guest.tar", &guest),
+        ("one/nodes/a.tar", &node),
+        ("one/nodes/b.tar.gz", &gzip(&node)),
+    ];
+    for (reading, top) in [(Reading::of_folder(files), ""), (Reading::of_bytes("t", tar(files)), "t!")] {
+        let clusters: Vec<_> = reading.members.iter().map(|(member, _)| &member.cluster[top.len()..]).collect();
+        assert_eq!(clusters, ["loose/a.tar!logs", "one/guest.tar!", "one", "one", "one", "one"]);
+    }
+}
+
+#[test]
 fn other_folders_are_clusters_of_their_own_unless_told() {
     for reading in readings(&["ci/a/logs.txt", "ci/b/logs.txt", "ci/c-worker/api.log", "ci/d_e_f/api/api.log"]) {
         let clusters: Vec<&str> = reading.members.iter().map(|(member, _)| member.cluster.as_str()).collect();

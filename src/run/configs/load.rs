@@ -96,7 +96,7 @@ pub fn load(configs: Vec<(Member, Vec<u8>)>, options: &Options, problems: &mut V
         let is_stdin =
             options.input.stdin_filename.as_ref() == Some(&origin.member.path) && origin.member.disk_path.is_none();
         if is_stdin && Path::new(&origin.member.path).is_dir() {
-            origin.rendered_from = Some(std::mem::replace(&mut origin.member.path, "<stdin>".to_owned()).into());
+            origin.rendered_from = Some(std::mem::replace(&mut origin.member.path, input::STDIN.to_owned()).into());
         }
         let (index, path) = (index as u32, &origin.member.path);
         let file = match chart {
