@@ -1,4 +1,4 @@
-//! Takes off what a terminal, a mail or a web page put on pasted lines: colours, a margin and no-break spaces.
+//! Takes off what a terminal, a CI job, a mail or a web page put on pasted lines: colours, a margin and no-break spaces.
 
 use std::ops::Range;
 
@@ -7,7 +7,11 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// The indentation and quotation marks that every line of a text starts with.
 #[derive(Clone, Debug, Default)]
-pub struct Margin(Vec<u8>);
+pub struct Margin {
+    marks: Vec<u8>,
+    /// Each line starts with its time instead, as in the log of a CI job.
+    pub is_stamped: bool,
+}
 
 /// A text without its dress. It has the same lines.
 #[derive(Clone, Debug, Default)]
@@ -34,20 +38,31 @@ impl Margin {
             }
             shared = Some(&own[..length]);
         }
-        Self(shared.unwrap_or_default().to_vec())
+        Self { marks: shared.unwrap_or_default().to_vec(), is_stamped: false }
+    }
+
+    /// The margin of a text that has a time before every line. The last may be cut off inside it.
+    pub fn of_stamps(text: &[u8]) -> Option<Self> {
+        let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
+        let is_stamped = |line: &[u8]| stamp_length(line) > 0 || line.trim_ascii().is_empty() || !line.ends_with(b"\n");
+        (stamp_length(text) > 0 && text.split_inclusive(|byte| *byte == b'\n').all(is_stamped))
+            .then_some(Self { marks: Vec::new(), is_stamped: true })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.marks.is_empty() && !self.is_stamped
     }
 
     pub fn is_spaces(&self) -> bool {
-        self.0.iter().all(|byte| *byte == b' ')
+        self.marks.iter().all(|byte| *byte == b' ') && !self.is_stamped
     }
 
     /// How much of the line is margin. A reply quotes only some of its lines, so their marks count wherever they are.
     fn width_in(&self, line: &[u8]) -> usize {
-        let mut at = line.iter().zip(&self.0).take_while(|(own, shared)| own == shared).count();
+        if self.is_stamped {
+            return stamp_length(line);
+        }
+        let mut at = line.iter().zip(&self.marks).take_while(|(own, shared)| own == shared).count();
         while let [b'>', next @ (b' ' | b'>' | b'\r' | b'\n'), ..] = &line[at..] {
             at += 1 + usize::from(*next == b' ');
         }
@@ -120,6 +135,16 @@ pub fn is_marked(text: &[u8]) -> bool {
 /// The indentation and quotation marks that a line starts with.
 pub fn margin_of(line: &[u8]) -> &[u8] {
     &line[..line.iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'>')).count()]
+}
+
+/// The length of `2026-01-05T10:00:00.1234567Z ` at the start of a line, or of Jenkins's `[…Z] `, or else 0.
+fn stamp_length(line: &[u8]) -> usize {
+    const LONGEST: usize = "[2026-01-05T10:00:00.123456789+01:00]".len();
+    let end = line.iter().take(LONGEST).take_while(|byte| !byte.is_ascii_whitespace()).count();
+    let word = str::from_utf8(&line[..end]).unwrap_or_default();
+    let time = word.strip_prefix('[').and_then(|inner| inner.strip_suffix(']')).unwrap_or(word);
+    let is_time = time.starts_with(|first: char| first.is_ascii_digit()) && time.parse::<jiff::Timestamp>().is_ok();
+    if is_time { end + usize::from(line.get(end) == Some(&b' ')) } else { 0 }
 }
 
 /// The length of the terminal's code that `text` starts with, or 0.

@@ -25,7 +25,7 @@ pub use assembly::{Assembly, manifests};
 pub use complaint::Complaint;
 pub use facts::{SCHEMAS, STATE_FIELDS, each_fact};
 pub use passage::Passage;
-pub use read::{HOST_SECTION, LogPart, holds_state, kind_in_path, read};
+pub use read::{DUMP_FRAME, HOST_SECTION, LogPart, holds_state, kind_in_path, looks_live, read};
 pub use recording::{LARGE, Recording};
 pub use sighting::Sighting;
 pub use view::{Live, Tail, View};

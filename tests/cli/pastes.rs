@@ -132,10 +132,27 @@ fn a_pasted_secret_stays_hidden() {
     }
 }
 
+fn stamped(text: &str) -> String {
+    each(text, |line| format!("2026-12-25T11:11:11.1234567Z {line}"))
+}
+
+#[test]
+fn manifests_are_linted_behind_the_times_of_a_ci_job() {
+    let step = format!("##[group]Run helm template\n##[endgroup]\n---\n# Source: web/templates/pod.yaml\n{POD}\n");
+    let jenkins = each(POD, |line| format!("[2026-12-25T11:11:11.123Z] {line}"));
+    assert_read_alike(POD, [stamped(POD), format!("\u{feff}{}", stamped(&step).replace('\n', "\r\n")), jenkins]);
+    let failed = check(&stamped(&format!("{POD}##[error]the release is stuck\n")));
+    assert_eq!(alarms(&failed).len(), 2, "{failed:#}");
+}
+
 #[test]
 fn a_log_that_quotes_manifests_says_that_they_were_not_linted() {
-    let report = check(&each(POD, |line| format!("2026-12-25T11:11:11.1234567Z {line}")));
-    assert!(report["inputs"][0]["notices"][0].as_str().unwrap().contains("pass them alone"), "{report}");
+    let long = format!("{}---\n# Source: web/templates/pod.yaml\n{POD}", "a step goes on\n".repeat(30));
+    let live = POD.replace("spec:", "  creationTimestamp: 2026-12-25T09:00:00Z\n  uid: a\nspec:");
+    for log in [stamped(&long), stamped(&live), each(POD, |line| format!("11:11:11  {line}"))] {
+        let report = check(&log);
+        assert!(report["inputs"][0]["notices"][0].as_str().unwrap().contains("pass them alone"), "{report}");
+    }
 }
 
 #[test]

@@ -1,7 +1,10 @@
 //! The lines that Helm, kubectl, kustomize and a shell print around manifests.
 
-/// How the lines of kubectl, Helm, kubeadm and Go begin that have no time.
-const UNTIMED_STARTS: [&str; 11] = [
+use crate::state::DUMP_FRAME;
+
+/// How the lines of kubectl, Helm, kubeadm, Go and a CI runner begin that have no time.
+const UNTIMED_STARTS: [&str; 12] = [
+    "##[error]",
     "Error from server",
     "Error: ",
     "error: ",
@@ -36,7 +39,6 @@ const PROGRESS_STARTS: [&str; 13] = [
 /// What kubectl says of an object, after its kind and name.
 const OUTCOMES: [&str; 5] = ["created", "configured", "unchanged", "deleted", "serverside-applied"];
 
-pub const DUMP_FRAME: &str = "==== START logs for container ";
 pub const FENCE: &str = "```";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,6 +6,7 @@ use super::chatter::Chatter;
 use super::{Verdict, json, text};
 use crate::input::dress::{self, Margin, Plain};
 use crate::input::name::{self, Hint};
+use crate::state;
 
 /// With more other lines than this, and than its manifests have, a text is a log that quotes them.
 const MOST_CHATTER: usize = 24;
@@ -52,7 +53,8 @@ impl Paste {
     pub fn of(written: &[u8], path: &str) -> Option<Self> {
         let is_config = name::hint(path) == Hint::Yaml || path.ends_with(".json");
         // YAML may be indented as a whole, and a client takes it so.
-        let margin = Some(Margin::of(written)).filter(|margin| !(is_config && margin.is_spaces())).unwrap_or_default();
+        let margin = Margin::of_stamps(written).unwrap_or_else(|| Margin::of(written));
+        let margin = Some(margin).filter(|margin| !(is_config && margin.is_spaces())).unwrap_or_default();
         if margin.is_empty() && is_plainly_yaml(written, is_config) {
             return None;
         }
@@ -65,7 +67,10 @@ impl Paste {
         let has = |chatter| lines.iter().any(|line| line.chatter == Some(chatter));
         let is_for_manifests = is_config || lines.iter().any(|line| line.text.starts_with(HELM_SOURCE));
         let is_ticket = has(Chatter::Fence) && (has(Chatter::Aside) || has(Chatter::Verdict));
-        if !is_for_manifests && (is_ticket || count(Part::Log) > count(Part::Manifest).max(MOST_CHATTER)) {
+        // The steps of a CI job may render one chart many times, or print live objects, so Helm's comments do not settle it.
+        let is_job = margin.is_stamped && !is_config;
+        let is_mostly_log = is_ticket || count(Part::Log) > count(Part::Manifest).max(MOST_CHATTER);
+        if is_mostly_log && (is_job || !is_for_manifests) || is_job && state::looks_live(&plain.bytes) {
             return None;
         }
         let own = lines[first.lines.start].range.start..lines[first.lines.end - 1].range.end;

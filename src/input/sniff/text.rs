@@ -1,8 +1,9 @@
 //! Tells a log from a config, and both from other text.
 
-use super::chatter::{DUMP_FRAME, FENCE, starts_untimed, starts_with_time};
+use super::chatter::{FENCE, starts_untimed, starts_with_time};
 use super::{Guess, LONGEST_HEAD, OBJECT_SEARCH, Verdict, json};
 use crate::input::name::Hint;
+use crate::state::DUMP_FRAME;
 
 /// How far to look for log lines behind a banner or a quoted manifest.
 const LOG_SEARCH: usize = 64 << 10;

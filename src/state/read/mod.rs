@@ -21,7 +21,7 @@ use command::Command;
 use document::Tally;
 use feed::{Feed, first_line};
 pub use object::kind_in_path;
-pub use opening::holds_state;
+pub use opening::{DUMP_FRAME, holds_state, looks_live};
 use opening::{Opening, opening};
 pub use row::CUSTOM;
 use stretch::{Stretch, Until};

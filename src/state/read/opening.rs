@@ -9,7 +9,7 @@ use super::row;
 use crate::input::dress::{Margin, Plain};
 use crate::log::{event_row, starts_anew};
 
-const FRAME: &str = "==== START logs for container ";
+pub const DUMP_FRAME: &str = "==== START logs for container ";
 const MINIKUBE_SECTIONS: [&str; 6] = ["Audit", "Last Start", "container status", "describe nodes", "kernel", "dmesg"];
 /// How an object or a list of them starts. Old dumps have Go's names for the keys.
 const FIRST_KEYS: [&str; 7] = ["apiVersion", "kind", "items", "metadata", "Items", "selfLink", "resourceVersion"];
@@ -40,7 +40,7 @@ pub fn opening(text: &[u8]) -> Option<Opening> {
         return Some(Opening::Section(name.to_owned()));
     }
     if let Some((container, pod)) =
-        line.strip_prefix(FRAME).and_then(|rest| rest.strip_suffix(" ====")?.split_once(" of pod "))
+        line.strip_prefix(DUMP_FRAME).and_then(|rest| rest.strip_suffix(" ====")?.split_once(" of pod "))
     {
         return Some(Opening::Frame(format!("{pod}/{container}")));
     }
@@ -103,7 +103,7 @@ fn holds_event_rows(head: &[u8]) -> bool {
 }
 
 /// A schema has these keys too, but gives them no such values.
-fn looks_live(head: &[u8]) -> bool {
+pub fn looks_live(head: &[u8]) -> bool {
     let values = |key: &'static str| {
         memchr::memmem::find_iter(head, key).filter_map(move |at| {
             let rest = &head[at + key.len()..];
