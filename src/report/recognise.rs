@@ -21,7 +21,9 @@ const DOCUMENT: &str = r#"(?x-u) \A (?:
 /// A CI job's log may end with planelint's totals too, so a text report is known by both of its ends.
 const TEXT_OPENING: &str = r"(?x-u) \A (?:
       (?: .* :\d+:\d+:\ )? (?: error | warning | note ) \[ [a-z0-9-]+ \]:
-    | severity\ +inputs\ | :: (?: error | warning | notice )\ | .* :\ .* \d\ (?: record | object ) s? \b
+    | severity\ +inputs\ | :: (?: error | warning | notice )\x20
+    | .* :\ .* \d\ (?: record | object ) s? \b
+    | .* :\ (?: [\d,]+\ (?: of\ [\d,]+\ (?: node | pod ) | log ) s? \b | taken\ \d | no\ nodes, )
     | Incomplete:\ | Nothing\ was\ linted )";
 const TEXT_CLOSING: &str = r"(?mx-u) ^ (?: Incomplete:\ | Found\ \d | No\ findings | Nothing\ was\ linted )";
 

@@ -123,7 +123,8 @@ fn an_output_never_replaces_redirected_input_or_another_output() {
 #[test]
 fn an_earlier_report_in_an_input_folder_is_replaced() {
     let failing = std::fs::read(crate::harness::project("fixtures/install/kube-apiserver.log")).unwrap();
-    for (input, has_findings) in [(MANIFEST.as_bytes(), false), (&failing, true)] {
+    let pods = b"NAME    READY   STATUS    RESTARTS   AGE\nweb-0   1/1     Running   0          5d\nweb-1   1/1     Running   0          5d\n";
+    for (input, has_findings) in [(MANIFEST.as_bytes(), false), (pods, false), (&failing, true)] {
         let scratch = Scratch::new();
         scratch.write("in/a", input);
         let reports = FORMATS.map(|format| format!("--report={format}=in/{format}.out"));
