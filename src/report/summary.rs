@@ -52,7 +52,9 @@ fn tallies(report: &Report) -> Vec<((&str, String), Tally<'_>)> {
         tally.severity = tally.severity.max(finding.severity);
         tally.paths.extend(finding.primary().map(|label| label.path.as_str()));
         tally.count += finding.count;
-        tally.out_of = if finding.status.is_some() { logs } else { report.inputs.len() - logs };
+        let inputs = if finding.status.is_some() { logs } else { report.inputs.len() - logs };
+        // A file that only a unit led to is not among the inputs.
+        tally.out_of = inputs.max(tally.paths.len());
     }
     let mut tallies: Vec<_> = tallies.into_iter().collect();
     tallies.sort_by_key(|(_, tally)| Reverse((tally.severity, tally.paths.len(), tally.count)));

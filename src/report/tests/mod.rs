@@ -153,3 +153,9 @@ proptest! {
         prop_assert!(text.contains("7 │ W0409 01:56:54.839886"), "{}", text);
     }
 }
+
+#[test]
+fn a_summary_never_counts_more_files_than_there_are() {
+    let report = Report { inputs: Vec::new(), ..fleet(2) };
+    assert!(rendered(Format::Summary, &report, &sample::context()).contains(" 2 of 2 "));
+}
