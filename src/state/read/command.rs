@@ -1,22 +1,35 @@
 //! The command line that a transcript shows above kubectl's output.
 
+use crate::manifest::is_cluster_scoped;
 use crate::state::kinds;
 use crate::state::recording::Scope;
 
 const PROMPT_ENDS: [char; 7] = ['$', '#', '>', '%', '+', '❯', '➜'];
-const FLAGS_WITH_VALUES: [&str; 12] = [
-    "-n",
-    "--namespace",
-    "-o",
-    "--output",
-    "-l",
-    "--selector",
-    "-c",
+const SHORT_FLAGS_WITH_VALUES: [&str; 7] = ["-L", "-c", "-l", "-n", "-o", "-s", "-v"];
+const LONG_FLAGS_WITH_VALUES: &[&str] = &[
+    "--as",
+    "--as-group",
+    "--chunk-size",
+    "--cluster",
     "--container",
     "--context",
-    "--kubeconfig",
     "--field-selector",
+    "--for",
+    "--kubeconfig",
+    "--label-columns",
+    "--limit-bytes",
+    "--namespace",
+    "--output",
+    "--request-timeout",
+    "--selector",
+    "--server",
+    "--since",
+    "--since-time",
     "--sort-by",
+    "--tail",
+    "--token",
+    "--types",
+    "--user",
 ];
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -46,10 +59,7 @@ impl Command {
         }
         let (mut command, mut words) = (Self::default(), words[start + 1..].iter().copied());
         while let Some(word) = words.next() {
-            let (flag, value) = match word.split_once('=') {
-                Some((flag, value)) => (flag, Some(value)),
-                None => (word, FLAGS_WITH_VALUES.contains(&word).then(|| words.next()).flatten()),
-            };
+            let (flag, value) = flag_and_value(word, &mut words);
             match flag {
                 "|" => {
                     command.is_filtered = true;
@@ -84,6 +94,21 @@ impl Command {
         let namespace = Scope::Namespace(self.namespace.as_deref().map(Into::into));
         (!picks).then_some(if self.is_everywhere { Scope::Everywhere } else { namespace })
     }
+
+    /// The same for one kind, which may know no namespaces.
+    pub fn scope_of(&self, kind: &str) -> Option<Scope> {
+        self.scope().map(|scope| if is_cluster_scoped("", kind) { Scope::Everywhere } else { scope })
+    }
+}
+
+/// A value follows `=`, a space, or a short flag at once, as in `-nshop`.
+fn flag_and_value<'w>(word: &'w str, later: &mut impl Iterator<Item = &'w str>) -> (&'w str, Option<&'w str>) {
+    match word.split_at_checked(2).filter(|(flag, _)| SHORT_FLAGS_WITH_VALUES.contains(flag)) {
+        Some((flag, "")) => (flag, later.next()),
+        Some((flag, value)) => (flag, Some(value.trim_start_matches('='))),
+        None if LONG_FLAGS_WITH_VALUES.contains(&word) => (word, later.next()),
+        None => word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value))),
+    }
 }
 
 #[cfg(test)]
@@ -96,6 +121,7 @@ mod tests {
             "$ kubectl get po -n shop",
             "me@box:~$ sudo kubectl --namespace=shop get pods -o wide",
             "PS C:\\> k get pod -n shop",
+            "kubectl --as jo get pods -nshop -L app -owide",
         ] {
             let command = Command::parse(line).unwrap();
             assert_eq!((command.kind(), command.scope()), (Some("Pod"), Some(Scope::Namespace(Some("shop".into())))));
@@ -104,11 +130,18 @@ mod tests {
     }
 
     #[test]
+    fn the_value_of_a_flag_is_not_the_name_of_a_pod() {
+        let command = Command::parse("kubectl logs --tail 20 --since 10m -f web-0 -c=app").unwrap();
+        assert_eq!((command.words, command.container), (vec!["web-0".to_owned()], Some("app".to_owned())));
+    }
+
+    #[test]
     fn a_name_a_selector_or_a_pipe_makes_a_list_partial() {
         for line in [
             "kubectl get pods web-0",
             "kubectl get pod/web-0",
             "kubectl get pods -l app=web",
+            "kubectl get pods -lapp=web",
             "kubectl get pods | head",
         ] {
             assert_eq!(Command::parse(line).unwrap().scope(), None, "{line}");

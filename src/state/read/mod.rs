@@ -26,10 +26,9 @@ use opening::{Opening, opening};
 pub use row::CUSTOM;
 use stretch::{Stretch, Until};
 
-use super::recording::{LARGE, Recording, Scope};
+use super::recording::{LARGE, Recording};
 use crate::input::Encoding;
 use crate::log::Cursor;
-use crate::manifest::is_cluster_scoped;
 
 /// The section of `minikube logs` that the host wrote, on its own clock and perhaps days earlier.
 pub const HOST_SECTION: &str = "Last Start";
@@ -141,9 +140,10 @@ pub fn read(
 fn note_empty_list(feed: &mut Feed, command: &Command, recording: &mut Recording) {
     let answer = feed.head(0).trim_ascii_start();
     let is_empty = answer.starts_with(b"No resources found") || matches!(opening(answer), Some(Opening::Command(_)));
-    if let Some((kind, scope)) = command.kind().zip(command.scope()).filter(|_| is_empty && command.verb == "get") {
-        let is_cluster_scoped = is_cluster_scoped("", kind);
-        recording.list(kind, if is_cluster_scoped { Scope::Everywhere } else { scope });
+    if let Some(kind) = command.kind().filter(|_| is_empty && command.verb == "get")
+        && let Some(scope) = command.scope_of(kind)
+    {
+        recording.list(kind, scope);
     }
 }
 

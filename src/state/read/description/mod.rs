@@ -14,10 +14,9 @@ use super::feed::{Feed, first_line, indentation};
 use super::opening::{Opening, continues_event, opening};
 use super::row;
 use crate::log::event_row;
-use crate::manifest::is_cluster_scoped;
 use crate::state::draft::Scribe;
 use crate::state::passage::Passage;
-use crate::state::recording::{Recording, Scope};
+use crate::state::recording::Recording;
 use crate::state::sighting::{Form, Sighting};
 
 /// Gives the number of objects and Events.
@@ -67,8 +66,8 @@ pub fn read(feed: &mut Feed, command: Option<&Command>, recording: &mut Recordin
         masked.mask_all_but(0..lines[0].len());
         sighting.passage = Some(Arc::new(masked));
     }
-    if let Some(scope) = command.filter(|_| asked.is_some()).and_then(Command::scope) {
-        recording.list(kind, if is_cluster_scoped("", kind) { Scope::Everywhere } else { scope });
+    if let Some(scope) = command.filter(|_| asked.is_some()).and_then(|it| it.scope_of(kind)) {
+        recording.list(kind, scope);
     }
     recording.add(sighting);
     records
