@@ -21,7 +21,7 @@ impl Address {
         let (host, port) = split.map_or((authority, None), |(host, port)| (host, port.parse().ok()));
         let host = host.trim_matches(['[', ']']);
         let is_local = matches!(host, "" | "localhost")
-            || text.starts_with("unix")
+            || ["unix:", "unixs:"].iter().any(|scheme| text.starts_with(scheme))
             || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified());
         Self { host: (!is_local).then(|| host.into()), port }
     }
@@ -42,6 +42,8 @@ mod tests {
             ("https://admin:secret@cp-1:2379", Some("cp-1"), Some(2379)),
             ("localhost:2379", None, Some(2379)),
             ("unix://kine.sock", None, None),
+            ("unixs://kine.sock", None, None),
+            ("unixbox:6443", Some("unixbox"), Some(6443)),
         ] {
             assert_eq!(Address::parse(text), Address { host: host.map(Into::into), port }, "{text}");
         }

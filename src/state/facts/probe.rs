@@ -56,7 +56,7 @@ pub fn probes<'s>(view: &'s View<'s>, sink: &mut Sink<'s, '_>) {
             let is_own = |event: &Live| {
                 let message = event.root.get("message").text().unwrap_or_default();
                 let is_named = container_of(event).map(|name| Some(name) == container.name().text());
-                let has_port = || port.is_some_and(|port| message.contains(&format!(":{port}")));
+                let has_port = || port.is_some_and(|port| names_port(message, port));
                 let is_suspect = || !container.status.get("ready").is_true() || container.restarts() > 0.0;
                 message.starts_with(title) && is_named.unwrap_or_else(|| rivals == 0 || has_port() || is_suspect())
             };
@@ -102,6 +102,10 @@ pub fn probes<'s>(view: &'s View<'s>, sink: &mut Sink<'s, '_>) {
             sink.push(pod, probe, fact);
         }
     }
+}
+
+fn names_port(message: &str, port: &str) -> bool {
+    message.split(':').skip(1).any(|rest| rest.split(|it: char| !it.is_ascii_digit()).next() == Some(port))
 }
 
 fn handler(probe: Node<'_>) -> Option<(&'static str, Node<'_>)> {
@@ -151,4 +155,15 @@ pub fn mentions(container: Container, port: &str) -> bool {
             host.is_empty() || host.ends_with(':') && !host.trim_end_matches(':').ends_with(char::is_alphabetic)
         })
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_port_is_not_the_start_of_a_longer_one() {
+        let message = "Readiness probe failed: dial tcp 192.0.2.7:8080: connect: connection refused";
+        assert_eq!(["8080", "80"].map(|port| names_port(message, port)), [true, false]);
+    }
 }

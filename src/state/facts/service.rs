@@ -86,9 +86,11 @@ pub fn services<'s>(view: &'s View<'s>, sink: &mut Sink<'s, '_>) {
         let all = || namesake.into_iter().flat_map(|it| labels(it).entries());
         let with_key = |key: &str| unmet.iter().any(|term| term.key == key);
         let offered = all().filter(|(key, _)| with_key(key) || !all().any(|(key, _)| with_key(key)));
-        let calls = |pod: &&Live<'s>| pods.is_empty() && addresses(pod).iter().any(|it| it.service == service.name);
+        let leads_here = |it: &Address| (it.service, it.namespace) == (service.name, service.namespace);
+        let calls = |pod: &&Live<'s>| pods.is_empty() && addresses(pod).iter().any(leads_here);
         let mut clients: Vec<_> =
             neighbours.iter().take(MOST_COMPARED).filter(calls).map(|pod| view.owner(pod).name).collect();
+        clients.sort_unstable();
         clients.dedup();
         let fact = ServiceState {
             selector: list(selector.terms.iter().map(|term| at(term.describe(), term.node))),
