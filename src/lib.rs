@@ -15,6 +15,7 @@
 
 mod baseline;
 mod cel;
+mod checkout;
 mod cli;
 mod cluster;
 mod deploy;

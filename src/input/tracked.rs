@@ -23,7 +23,7 @@ impl<'a> Tracked<'a> {
     }
 
     fn list(&self) -> Option<BTreeSet<PathBuf>> {
-        self.folder.ancestors().find(|folder| folder.join(".git").exists())?;
+        crate::checkout::top_of(self.folder)?;
         // The monitor is a program that the checkout's own settings could name.
         let arguments = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];
         let output = Command::new(crate::program::on_path("git")?)

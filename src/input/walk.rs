@@ -118,7 +118,7 @@ impl Folder<'_> {
 
 /// Those between the top of the repository and a folder in it.
 fn inherited_gitignores(folder: &Path) -> Vec<Gitignore> {
-    let top = folder.ancestors().position(|ancestor| ancestor.join(".git").exists()).unwrap_or(0);
+    let top = folder.ancestors().position(crate::checkout::is_top).unwrap_or(0);
     let mut gitignores: Vec<_> = folder.ancestors().skip(1).take(top).filter_map(read_gitignore).collect();
     gitignores.reverse();
     gitignores

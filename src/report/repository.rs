@@ -12,8 +12,7 @@ pub struct Repository {
 impl Repository {
     /// The repository that holds `directory`. Outside any, `directory` is the root.
     pub fn around(directory: &Path) -> Self {
-        let root = directory.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(directory);
-        Self::at(root, directory)
+        Self::at(crate::checkout::top_of(directory).unwrap_or(directory), directory)
     }
 
     /// For paths that start from `directory`, and are wanted from `root`.

@@ -153,7 +153,7 @@ fn nearest() -> Option<PathBuf> {
         if folder.join(FILE_NAME).is_file() {
             return Some(up.join(FILE_NAME));
         }
-        if folder.join(".git").exists() {
+        if crate::checkout::is_top(folder) {
             break;
         }
         up.push("..");

@@ -99,7 +99,7 @@ impl ShownTop {
 /// The top of the git checkout, or else the working folder if that holds all the inputs.
 fn find_top<'p>(homes: impl Iterator<Item = &'p Path>) -> Option<PathBuf> {
     let common = homes.reduce(|common, home| common.ancestors().find(|it| home.starts_with(it)).unwrap_or(common))?;
-    let git = common.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned);
+    let git = crate::checkout::top_of(common).map(Path::to_owned);
     git.or(working_folder().filter(|working| common.starts_with(working))).or(Some(common.to_owned()))
 }
 
