@@ -1,5 +1,7 @@
 //! What counts as known, through a baseline that was written and read back.
 
+use std::path::Path;
+
 use super::*;
 use crate::finding::{Label, Status};
 

@@ -7,7 +7,7 @@ use super::arguments::Check;
 use super::filters::Filters;
 use super::settings::Settings;
 use super::terminal::{Terminal, with_progress};
-use super::{Exit, Failure, configs, follow, overwrite, rule_set, time};
+use super::{Exit, Failure, fixes, follow, overwrite, rule_set, time};
 use crate::finding::Report;
 use crate::report::{self, Context, RuleInfo};
 use crate::rule::{Purpose, RuleSet};
@@ -75,7 +75,7 @@ pub fn run(check: &Check, terminal: &Terminal) -> Result<Exit, Failure> {
     let mut out = io::stdout().lock();
     let written = match check.logs.follow {
         true => report::write_summary(&report, &context, &mut out),
-        false if check.fixes.diff => configs::write_diffs(&report.fixed, terminal.color, &mut out),
+        false if check.fixes.diff => fixes::write_diffs(&report.fixed, terminal.color, &mut out),
         false => report::write(check.output.format, &report, &context, &mut out),
     };
     check.fixes.announce(&report);

@@ -1,12 +1,11 @@
-//! `planelint explain` and `planelint rules`.
+//! `planelint explain`.
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::arguments::{Explain, Rules};
+use super::arguments::Explain;
 use super::settings::Settings;
-use super::terminal::Terminal;
 use super::{Exit, Failure, rule_set};
 use crate::rule::{Purpose, Rule, RuleSet};
 
@@ -56,29 +55,4 @@ fn write_causes(rule: &Rule, rules: &RuleSet, out: &mut dyn Write) -> io::Result
         writeln!(out, "- Effects: {}", Vec::from_iter(effects).join(", "))?;
     }
     causality.explanation_spans.iter().try_for_each(|span| writeln!(out, "- Explained by: `{}`", written(span)))
-}
-
-pub fn list(arguments: &Rules, terminal: &Terminal) -> Result<Exit, Failure> {
-    let rules = rule_set::load(&arguments.choice, &Settings::load(&arguments.choice)?, Purpose::Lint)?;
-    // Without a selection, the rules that are off by default are listed too.
-    let lists_all = arguments.choice.select.is_empty() && arguments.choice.ignore.is_empty();
-    let area = |rule: &Rule| rules.files[rule.file].area().unwrap_or("own");
-    let areas: BTreeSet<_> = rules.rules.iter().map(area).collect();
-    let wanted = arguments.area.as_deref();
-    if let Some(unknown) = wanted.filter(|wanted| !areas.contains(wanted)) {
-        return Err(format!("there is no area {unknown}; the areas are {}", Vec::from_iter(areas).join(", ")).into());
-    }
-    let mut listed: Vec<_> = rules.rules.iter().filter(|rule| lists_all || rule.selected).collect();
-    listed.retain(|rule| wanted.is_none_or(|wanted| wanted == area(rule)));
-    listed.sort_by_key(|rule| area(rule));
-    let area_width = listed.iter().map(|rule| area(rule).len()).max().unwrap_or_default();
-    let width = listed.iter().map(|rule| rule.id.len()).max().unwrap_or_default();
-    let (bold, plain) = if terminal.color { ("\x1b[1m", "\x1b[0m") } else { ("", "") };
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    for rule in listed {
-        let severity = if rule.selected { rule.severity.name() } else { "off" };
-        writeln!(out, "{bold}{:width$}{plain}  {severity:7}  {:area_width$}  {}", rule.id, area(rule), rule.summary)?;
-    }
-    out.flush()?;
-    Ok(Exit::Clean)
 }

@@ -6,6 +6,7 @@ mod configs;
 mod explain;
 mod facts;
 mod filters;
+mod fixes;
 mod follow;
 mod generate;
 mod overwrite;
@@ -13,6 +14,7 @@ mod overwrite;
 mod reference;
 mod report_files;
 mod rule_set;
+mod rules;
 mod settings;
 mod terminal;
 mod test;
@@ -50,7 +52,7 @@ pub fn main() -> ExitCode {
     let result = match arguments.command {
         Command::Check(check) => check::run(&check, &terminal),
         Command::Explain(explain) => explain::explain(&explain),
-        Command::Rules(rules) => explain::list(&rules, &terminal),
+        Command::Rules(arguments) => rules::list(&arguments, &terminal),
         Command::Test(test) => test::run(&test, &terminal),
         Command::Facts(facts) => facts::run(&facts, &terminal),
         Command::Schema(schema) => generate::schema(&schema),

@@ -116,6 +116,52 @@ impl Unpacker<'_, '_> {
         }
     }
 
+    /// `zeros` were skipped at its start.
+    fn read_text(
+        &mut self,
+        entry: &Entry,
+        hint: Hint,
+        encoding: Encoding,
+        zeros: u64,
+        stream: &mut Lookahead<'_>,
+        layers: Layers<'_>,
+    ) {
+        let path = &entry.path;
+        let mut verdict = sniff::verdict(stream, encoding, hint);
+        let holds_state = hint != Hint::Other && sniff::holds_state(stream, encoding);
+        if matches!(verdict, Verdict::Log | Verdict::Neither)
+            && !holds_state
+            && self.is_paste(entry, hint, stream, encoding)
+        {
+            verdict = Verdict::Config;
+        }
+        let kind = match (verdict, entry.reach) {
+            (Verdict::Config, Reach::Named | Reach::Found) => InputKind::Config,
+            (Verdict::Log, _) => InputKind::Log,
+            _ if holds_state => InputKind::Log,
+            (Verdict::Empty, Reach::Named) if stream.failure().is_none() => InputKind::Log,
+            (Verdict::Empty, _)
+                if let Some(kind) = crate::state::kind_in_path(path).filter(|_| path.ends_with(".json")) =>
+            {
+                return self.notice(path, format!("is empty, so it shows no {kind}"));
+            }
+            _ => return,
+        };
+        let Some(origin) = self.origin(entry, stream) else { return };
+        let member = Member {
+            path: path.clone(),
+            cluster: entry.cluster.clone(),
+            origin,
+            kind,
+            holds_state,
+            encoding,
+            named: entry.reach == Reach::Named,
+            disk_path: layers.disk_path.map(Path::to_owned),
+            modified: entry.modified,
+        };
+        self.visit(&member, zeros, stream);
+    }
+
     /// Whether a text that does not open as a config is one. What a folder's logs and documents quote is not.
     fn is_paste(&mut self, entry: &Entry, hint: Hint, stream: &mut Lookahead<'_>, encoding: Encoding) -> bool {
         let is_named = entry.reach == Reach::Named;
@@ -247,41 +293,7 @@ impl MemberReader for Unpacker<'_, '_> {
                     self.notice(path, "holds no logs or configs".to_owned());
                 }
             }
-            Format::Text(encoding) => {
-                let mut verdict = sniff::verdict(stream, encoding, hint);
-                let holds_state = hint != Hint::Other && sniff::holds_state(stream, encoding);
-                if matches!(verdict, Verdict::Log | Verdict::Neither)
-                    && !holds_state
-                    && self.is_paste(entry, hint, stream, encoding)
-                {
-                    verdict = Verdict::Config;
-                }
-                let kind = match (verdict, entry.reach) {
-                    (Verdict::Config, Reach::Named | Reach::Found) => InputKind::Config,
-                    (Verdict::Log, _) => InputKind::Log,
-                    _ if holds_state => InputKind::Log,
-                    (Verdict::Empty, Reach::Named) if stream.failure().is_none() => InputKind::Log,
-                    (Verdict::Empty, _)
-                        if let Some(kind) = crate::state::kind_in_path(path).filter(|_| path.ends_with(".json")) =>
-                    {
-                        return self.notice(path, format!("is empty, so it shows no {kind}"));
-                    }
-                    _ => return,
-                };
-                let Some(origin) = self.origin(entry, stream) else { return };
-                let member = Member {
-                    path: path.clone(),
-                    cluster: entry.cluster.clone(),
-                    origin,
-                    kind,
-                    holds_state,
-                    encoding,
-                    named: entry.reach == Reach::Named,
-                    disk_path: layers.disk_path.map(Path::to_owned),
-                    modified: entry.modified,
-                };
-                self.visit(&member, zeros, stream);
-            }
+            Format::Text(encoding) => self.read_text(entry, hint, encoding, zeros, stream, layers),
             Format::Journal => {
                 let file = if layers.disk_path.is_some() { path } else { "FILE" };
                 let export = format!("journalctl --file {file} -o short-iso-precise | planelint check -");

@@ -32,6 +32,7 @@ pub use file::{destination, write_file};
 pub use json::Document as JsonDocument;
 pub use recognise::is_own_output;
 pub use repository::Repository;
+pub use style::Style;
 pub use words::{counted, number};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

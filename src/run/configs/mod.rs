@@ -7,6 +7,7 @@ mod fixing;
 mod gather;
 mod layout;
 mod load;
+mod offsets;
 mod piped;
 mod revision;
 #[cfg(test)]
@@ -27,8 +28,8 @@ pub use load::{Loaded, Role, load};
 
 use crate::deploy::facts::Deployment;
 use crate::deploy::{Named, Storage};
-use crate::finding::{Finding, Input, InputKind, Problem, Report};
-use crate::input::{Encoding, Member};
+use crate::finding::{Input, InputKind, Problem, Report};
+use crate::input::Member;
 use crate::manifest::{self, File, Object, ObjectSet};
 use crate::render::{DEFAULT_TIME_LIMIT, Renderer};
 use crate::rule::RuleSet;
@@ -118,7 +119,7 @@ pub fn lint(
         }
     }
     piped::point_at_templates(&mut findings, &loaded);
-    restore_offsets(&mut findings, &loaded);
+    offsets::restore(&mut findings, &loaded);
     report.findings.extend(findings);
     if has_state { loaded.manifests(&set) } else { Vec::new() }
 }
@@ -156,27 +157,5 @@ impl Setup {
     fn repository<'r>(&'r self, options: &'r Options, storage: &'r dyn Fn() -> Storage) -> units::Repository<'r> {
         let (Self { layout, roles, renderer }, Options { manifest: options, catalog, .. }) = (self, options);
         units::Repository { layout, storage, roles, options, renderer, catalog, earlier: None, keeps_objects: false }
-    }
-}
-
-/// Turns offsets in decoded text into offsets in its file.
-fn restore_offsets(findings: &mut [Finding], loaded: &Loaded) {
-    let encodings = loaded.origins.iter().map(|origin| origin.member.encoding);
-    for (file, encoding) in loaded.files.iter().zip(encodings).filter(|(_, encoding)| *encoding != Encoding::Utf8) {
-        let mut offsets = Vec::new();
-        for finding in findings.iter_mut() {
-            let labels = finding.labels.iter_mut().map(|label| (&label.path, &mut label.position));
-            let edits =
-                finding.fix.iter_mut().flat_map(|fix| &mut fix.edits).map(|edit| (&edit.path, &mut edit.position));
-            let own = labels.chain(edits).filter(|(path, _)| **path == file.path);
-            offsets.extend(own.flat_map(|(_, position)| [&mut position.byte_start, &mut position.byte_end]));
-        }
-        offsets.sort_unstable();
-        let (mut decoded, mut in_file) = (0, 0);
-        for offset in offsets {
-            let next = file.text.len().min(*offset as usize);
-            in_file += encoding.length_in_file(&file.text.as_bytes()[decoded..next]);
-            (decoded, *offset) = (next, in_file);
-        }
     }
 }
