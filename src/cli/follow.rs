@@ -1,6 +1,6 @@
 //! `planelint check --follow`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io;
 use std::ops::ControlFlow;
@@ -42,7 +42,7 @@ pub fn run(
             std::mem::replace(worst, Some(finding.severity).max(*worst)) < Some(finding.severity)
         });
         // A consequence whose cause was printed earlier stands on its own.
-        let ids: Vec<_> = report.findings.iter().map(|finding| finding.id.clone()).collect();
+        let ids: HashSet<_> = report.findings.iter().map(|finding| finding.id.clone()).collect();
         for Finding { folded_into, explained_by, repeats, .. } in &mut report.findings {
             for link in [folded_into, explained_by, repeats] {
                 link.take_if(|parent| !ids.contains(parent));

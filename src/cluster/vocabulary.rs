@@ -60,7 +60,6 @@ pub struct Role {
     /// While it is down, its node starts no pods.
     pub carries_pods: bool,
     /// It runs in the pod network, so its log shows that its node was ready.
-    #[serde(default)]
     pub needs_pod_network: bool,
     /// Globs. In a namespace that none of them matches, such a program serves only that namespace.
     pub namespaces: Vec<String>,

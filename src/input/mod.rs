@@ -77,6 +77,23 @@ pub struct Member {
     pub modified: Option<Timestamp>,
 }
 
+impl Member {
+    /// A log that is not read from a file.
+    pub fn streamed(name: &str, cluster: &str) -> Self {
+        Self {
+            path: name.to_owned(),
+            cluster: cluster.to_owned(),
+            origin: name.to_owned(),
+            kind: InputKind::Log,
+            holds_state: false,
+            encoding: Encoding::Utf8,
+            named: false,
+            disk_path: None,
+            modified: None,
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct ReadResult {
     pub problems: Vec<Problem>,

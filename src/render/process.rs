@@ -11,7 +11,7 @@ use wait_timeout::ChildExt;
 use crate::manifest::LARGEST_FILE;
 
 /// Remote paths never reach a tool. Should one slip by, nothing can listen at this address.
-const NO_PROXY_AT_ALL: &str = "http://0.0.0.0:0";
+const DEAD_PROXY: &str = "http://0.0.0.0:0";
 
 pub struct Ended {
     pub succeeded: bool,
@@ -22,7 +22,7 @@ pub struct Ended {
 /// None if it ran out of time. `scratch` stands in for Helm's folders, so that no plugin is found.
 pub fn run(mut command: Command, scratch: &Path, time_limit: Duration) -> io::Result<Option<Ended>> {
     for name in ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"] {
-        command.env(name, NO_PROXY_AT_ALL).env(name.to_lowercase(), NO_PROXY_AT_ALL);
+        command.env(name, DEAD_PROXY).env(name.to_lowercase(), DEAD_PROXY);
     }
     for name in ["HELM_PLUGINS", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "KUBECONFIG"] {
         command.env(name, scratch.join("none"));

@@ -142,15 +142,10 @@ pub fn rules_of<'a>(findings: &[&'a Finding]) -> Vec<&'a str> {
 
 /// What the fix does, and the flags that apply it.
 pub fn fix_title(fix: &Fix) -> String {
-    if !can_be_applied(fix) {
+    if fix.by_hand {
         return fix.message.clone();
     }
     format!("{} (apply with {})", fix.message, if fix.safe { "--fix" } else { "--fix --unsafe-fixes" })
-}
-
-/// `--fix` cannot rewrite stdin or the member of an archive.
-pub fn can_be_applied(fix: &Fix) -> bool {
-    !fix.by_hand
 }
 
 /// The changed lines of a fix, printable, each behind `-` or `+`.

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::outline::can_be_applied;
 use super::words::{counted, number, period, shortened};
 use super::{printable, units};
 use crate::cluster::Knowledge;
@@ -129,7 +128,7 @@ pub fn verdict(report: &Report) -> String {
 /// The flags that would do or show more.
 pub fn hints(report: &Report, unexplained_listed: bool) -> Vec<String> {
     let mut hints = Vec::new();
-    let offered = report.findings.iter().filter_map(|finding| finding.fix.as_ref()).filter(|fix| can_be_applied(fix));
+    let offered = report.findings.iter().filter_map(|finding| finding.fix.as_ref()).filter(|fix| !fix.by_hand);
     let fixes = |safe| offered.clone().filter(|fix| fix.safe == safe).count();
     match (fixes(true), fixes(false)) {
         (0, 0) => {}

@@ -11,8 +11,8 @@ use super::Options;
 use super::scan::Intake;
 use crate::engine;
 use crate::engine::log::{Matcher, Plan, Reducer, SourceResult};
-use crate::finding::{InputKind, Problem, Report, conceal};
-use crate::input::{self, Encoding, Member};
+use crate::finding::{Problem, Report, conceal};
+use crate::input::{self, Member};
 use crate::log::{Chunk, Chunker, Chunking, Extent};
 use crate::rule::RuleSet;
 
@@ -35,17 +35,7 @@ pub fn follow(
     options: &Options,
     update: &mut dyn FnMut(Report) -> ControlFlow<()>,
 ) -> Report {
-    let member = Member {
-        path: stream.name.clone(),
-        cluster: ".".to_owned(),
-        origin: stream.name.clone(),
-        kind: InputKind::Log,
-        holds_state: false,
-        encoding: Encoding::Utf8,
-        named: true,
-        disk_path: None,
-        modified: None,
-    };
+    let member = Member { named: true, ..Member::streamed(&stream.name, ".") };
     let report_of = |sources: Vec<SourceResult>| {
         let mut report = Report::default();
         engine::log::merge(sources, rules, true, &mut report);

@@ -3,8 +3,8 @@
 use crate::cluster::{EntityName, ObjectName};
 use crate::engine::log::{Reducer, TimeFilter};
 use crate::fact::format_duration;
-use crate::finding::{Finding, InputKind, Label, Source};
-use crate::input::{Encoding, Member};
+use crate::finding::{Finding, Label, Source};
+use crate::input::Member;
 use crate::log::Calendar;
 use crate::run::scan::{Intake, Scanner};
 use crate::state::{Complaint, Live, View};
@@ -37,17 +37,7 @@ fn of_object<'s>(
 ) -> Option<(Source, Vec<Finding>)> {
     let lines: Vec<_> =
         complaints.iter().map(|it| it.message.text().unwrap_or_default().replace(['\n', '\r'], " ")).collect();
-    let member = Member {
-        path: String::new(),
-        cluster: cluster.to_owned(),
-        origin: String::new(),
-        kind: InputKind::Log,
-        holds_state: false,
-        encoding: Encoding::Utf8,
-        named: false,
-        disk_path: None,
-        modified: None,
-    };
+    let member = Member::streamed("", cluster);
     let mut reducer = Reducer::new(scanner.plan, &ALL_TIME);
     reducer.name_stream(Some("Events".to_owned()));
     let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
