@@ -35,7 +35,7 @@ kind!(ContainerState, "container-state", "A container of a pod. Paths start at i
     slot: Number "its place in the pod, which tells it from the others even without a name",
     init: Bool "whether it is an init container",
     image: Text "its image",
-    command: List "its `command` and `args`",
+    command: List "the first two words of its `command` and `args`",
     state: Text "`waiting`, `running` or `terminated`",
     reason: Text "the reason for that state",
     message: Text "the message that goes with it",

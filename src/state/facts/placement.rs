@@ -23,7 +23,7 @@ kind!(NodeFit, "node-fit", "A pod that has no node, compared with the nodes. Pat
     unready: List "those of them that are not ready",
     cordoned: List "those of the rest that are cordoned",
     tainted: List "those of the rest with a taint that it does not tolerate",
-    taint: Text "the commonest such taint, or else the one that the scheduler names",
+    taint: Text "one such taint, or else one that the scheduler names; those of the control plane and of a cordon come last",
     open: Number "how many nodes are left",
     scarce: List "the resources that the scheduler found too little of, or that no open node has enough of",
     request: Text "its largest request for the first of those",
