@@ -1,6 +1,6 @@
 //! `planelint check --follow`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io;
 use std::ops::ControlFlow;
@@ -11,6 +11,7 @@ use super::Failure;
 use super::arguments::Check;
 use super::filters::Filters;
 use crate::finding::{Finding, Report};
+use crate::input::STDIN;
 use crate::report::{self, Context, Format};
 use crate::rule::RuleSet;
 use crate::run;
@@ -41,7 +42,7 @@ pub fn run(
             std::mem::replace(worst, Some(finding.severity).max(*worst)) < Some(finding.severity)
         });
         // A consequence whose cause was printed earlier stands on its own.
-        let ids: Vec<_> = report.findings.iter().map(|finding| finding.id.clone()).collect();
+        let ids: HashSet<_> = report.findings.iter().map(|finding| finding.id.clone()).collect();
         for Finding { folded_into, explained_by, repeats, .. } in &mut report.findings {
             for link in [folded_into, explained_by, repeats] {
                 link.take_if(|parent| !ids.contains(parent));
@@ -63,7 +64,7 @@ fn open(check: &Check) -> Result<Stream, String> {
     };
     let stop = Arc::new(AtomicBool::new(false));
     if path.as_os_str() == "-" {
-        let name = check.stdin_filename.clone().unwrap_or_else(|| "<stdin>".to_owned());
+        let name = check.stdin_filename.clone().unwrap_or_else(|| STDIN.to_owned());
         return Ok(Stream { name, reader: Box::new(io::stdin()), stop });
     }
     let name = path.display().to_string();

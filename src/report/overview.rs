@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::outline::can_be_applied;
 use super::words::{counted, number, period, shortened};
 use super::{printable, units};
 use crate::cluster::Knowledge;
-use crate::finding::{Checked, ClusterSummary, Input, InputKind, Report, Severity, Source};
+use crate::finding::{ClusterSummary, Input, InputKind, Report, Severity, Source};
 
 /// The most lines of one kind. Past it they are grouped, or counted.
 const LINES: usize = 8;
@@ -96,11 +95,11 @@ pub fn verdict(report: &Report) -> String {
         .map(|(count, severity)| counted(count, severity.name()))
         .collect();
     let is_unread = report.inputs.is_empty() && report.units.iter().all(|unit| unit.objects == 0);
-    let is_partial = report.units.iter().any(|unit| unit.checked != Checked::Whole);
+    let shortfall = units::shortfall(&report.units);
     let mut verdict = match (totals.is_empty(), is_unread, report.problems.is_empty()) {
         (false, ..) => format!("Found {}", totals.join(", ")),
         (true, true, _) => "Nothing was linted".to_owned(),
-        (true, false, true) if is_partial => "No findings in what was checked".to_owned(),
+        (true, false, true) if shortfall.is_some() => "No findings in what was checked".to_owned(),
         (true, false, true) => "No findings".to_owned(),
         (true, false, false) => "No findings in the part that was read".to_owned(),
     };
@@ -117,6 +116,9 @@ pub fn verdict(report: &Report) -> String {
     if !asides.is_empty() {
         verdict += &format!(" ({})", asides.join(", "));
     }
+    if let Some(shortfall) = shortfall {
+        verdict += &format!("{} {shortfall}", if totals.is_empty() && !is_unread { ", but" } else { ";" });
+    }
     if report.problems.is_empty() {
         return verdict + ".";
     }
@@ -126,7 +128,7 @@ pub fn verdict(report: &Report) -> String {
 /// The flags that would do or show more.
 pub fn hints(report: &Report, unexplained_listed: bool) -> Vec<String> {
     let mut hints = Vec::new();
-    let offered = report.findings.iter().filter_map(|finding| finding.fix.as_ref()).filter(|fix| can_be_applied(fix));
+    let offered = report.findings.iter().filter_map(|finding| finding.fix.as_ref()).filter(|fix| !fix.by_hand);
     let fixes = |safe| offered.clone().filter(|fix| fix.safe == safe).count();
     match (fixes(true), fixes(false)) {
         (0, 0) => {}

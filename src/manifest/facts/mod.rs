@@ -5,6 +5,7 @@ mod control_plane;
 mod duplicate;
 mod guesses;
 mod install;
+mod monitor;
 mod network;
 mod object;
 mod pod;
@@ -12,6 +13,7 @@ mod reference;
 mod route;
 mod selection;
 mod sink;
+mod sub_path;
 mod syntax;
 mod trust;
 mod webhook;
@@ -34,6 +36,7 @@ kinds! {
     pod::WorkloadFact from workloads,
     pod::Container from containers,
     pod::Mount from mounts,
+    sub_path::SubPath from sub_paths,
     pod::Resource from resources,
     selection::Service from services,
     selection::PortName from port_names,
@@ -41,6 +44,7 @@ kinds! {
     reference::Reference from references,
     reference::Generator from generators,
     route::RoutePort from route_ports,
+    monitor::MonitorPort from monitor_ports,
     webhook::WebhookFact from webhooks,
     webhook::WebhookInstall from webhook_installs,
     backend::ServiceCall from service_calls,
