@@ -18,10 +18,8 @@ pub fn load(choice: &Choice, settings: &Settings, purpose: Purpose) -> Result<Ru
         true => settings.selection().apply(&mut rules)?,
         false => Selection { select: choice.select.clone(), ..Selection::default() }.apply(&mut rules)?,
     }
-    choice.extend_select.iter().chain(&choice.ignore).try_for_each(|selector| rules.check_selector(selector))?;
+    rules.adjust_selection(&choice.extend_select, &choice.ignore)?;
     for rule in &mut rules.rules {
-        let any = |selectors: &[String]| selectors.iter().any(|selector| rule.answers_to(selector));
-        rule.selected = (rule.selected || any(&choice.extend_select)) && !any(&choice.ignore);
         rule.severity = settings.severity_of(&rule.id).unwrap_or(rule.severity);
     }
     if rules.selected().next().is_none() {

@@ -49,9 +49,9 @@ pub struct Chunker<'r> {
 }
 
 impl Default for Chunking {
-    /// Small enough to stay in a core's cache between the read and the scan.
+    /// Small enough to stay in a core's cache between the read and the scan. Each cut costs a copy of the latest evidence.
     fn default() -> Self {
-        Self::Chunks(256 << 10)
+        Self::Chunks(512 << 10)
     }
 }
 

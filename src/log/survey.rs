@@ -66,7 +66,7 @@ fn margin<'l>(lines: &[&'l [u8]]) -> &'l [u8] {
 }
 
 fn past<'l>(margin: &[u8], line: &'l [u8]) -> &'l [u8] {
-    line.strip_prefix(margin).unwrap_or(line)
+    if margin.is_empty() { line } else { line.strip_prefix(margin).unwrap_or(line) }
 }
 
 /// A JSON record shows that it was broken, however late the first long one comes.

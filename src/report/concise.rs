@@ -9,16 +9,18 @@ use super::style::Style;
 use super::{Context, printable};
 use crate::finding::Report;
 
-const LINES_PER_BLOCK: usize = 512;
+const LINES_PER_BLOCK: usize = 256;
+const BLOCKS_AT_ONCE: usize = 16;
 
 pub fn write(report: &Report, context: &Context, out: &mut dyn Write) -> io::Result<()> {
     // Masking secrets is most of the work, and a fleet has tens of thousands of lines.
-    let entries = entries(report);
-    let blocks = entries.par_chunks(LINES_PER_BLOCK).map(|entries| {
-        let mut block = Vec::new();
-        write_lines(entries, context, &mut block).map(|()| block)
-    });
-    blocks.collect::<io::Result<Vec<_>>>()?.iter().try_for_each(|block| out.write_all(block))
+    entries(report).chunks(BLOCKS_AT_ONCE * LINES_PER_BLOCK).try_for_each(|entries| {
+        let blocks = entries.par_chunks(LINES_PER_BLOCK).map(|entries| {
+            let mut block = Vec::new();
+            write_lines(entries, context, &mut block).map(|()| block)
+        });
+        blocks.collect::<io::Result<Vec<_>>>()?.iter().try_for_each(|block| out.write_all(block))
+    })
 }
 
 fn write_lines(entries: &[Entry], context: &Context, out: &mut Vec<u8>) -> io::Result<()> {

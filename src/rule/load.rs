@@ -9,7 +9,6 @@ use super::kind::{self, Author, Domain, FactKind, KindId};
 use super::mistake::{FileMistake, Mistake};
 use super::parsed::{Parsed, Purpose};
 use super::pattern::{BlindSpot, Noise, Pattern};
-use super::select::Selection;
 use super::tuning::Tuning;
 use super::{RuleSet, link, words};
 
@@ -62,7 +61,7 @@ pub fn load(given: &[RuleFile], tunings: &[Tuning], purpose: Purpose) -> Result<
     let spent: Vec<_> = parsed.into_iter().map(|file| file.syntax).collect();
     rayon::spawn(move || drop((spent, scopes)));
     set.files = files;
-    Selection::default().mark(&mut set);
+    set.select(&[]);
     Ok(set)
 }
 

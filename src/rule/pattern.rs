@@ -27,6 +27,8 @@ pub struct Pattern {
     pub from: Option<KindId>,
     /// Slots of `from`, and where each is copied to.
     pub inherited: Vec<(Slot, Slot)>,
+    /// Whether each is copied to the same slot.
+    pub keeps_slots: bool,
     pub needles: Vec<Text>,
     /// The first that matches is used.
     pub regexes: Vec<Groups>,
@@ -99,6 +101,7 @@ impl Pattern {
             kind: id,
             from: None,
             inherited: Vec::new(),
+            keeps_slots: false,
             needles: Vec::new(),
             regexes: Vec::new(),
             extract: Vec::new(),
@@ -116,6 +119,7 @@ impl Pattern {
             Some(from) => pattern.inherit(fact, from, kinds, parsed)?,
             None => pattern.read_text(fact, &mut kinds[id], parsed.checking)?,
         }
+        pattern.keeps_slots = pattern.inherited.iter().all(|(from, to)| from == to);
         for (name, default) in &fact.defaults {
             let (value, field_type) = node::constant(&default.0)?;
             pattern.defaults.push((kinds[id].declare(name, Some(field_type), name.span(), author)?, value));

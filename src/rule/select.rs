@@ -16,23 +16,17 @@ pub struct Selection {
 
 impl Selection {
     pub fn apply(&self, set: &mut RuleSet) -> Result<(), String> {
-        for selector in self.select.iter().chain(&self.extend).chain(&self.ignore) {
-            set.check_selector(selector)?;
-        }
-        self.mark(set);
-        Ok(())
-    }
-
-    pub(super) fn mark(&self, set: &mut RuleSet) {
-        for rule in &mut set.rules {
-            let any = |selectors: &[String]| selectors.iter().any(|selector| rule.answers_to(selector));
-            let base = if self.select.is_empty() { !rule.answers_to(OPT_IN_TAG) } else { any(&self.select) };
-            rule.selected = (base || any(&self.extend)) && !any(&self.ignore);
-        }
+        self.select.iter().try_for_each(|selector| set.check_selector(selector))?;
+        set.select(&self.select);
+        set.adjust_selection(&self.extend, &self.ignore)
     }
 }
 
 impl Rule {
+    fn answers_to_any(&self, selectors: &[String]) -> bool {
+        selectors.iter().any(|selector| self.answers_to(selector))
+    }
+
     /// Whether `selector` is its id, a glob over its id, or one of its tags.
     pub fn answers_to(&self, selector: &str) -> bool {
         let is_glob = selector.contains(['*', '?', '[']);
@@ -43,6 +37,22 @@ impl Rule {
 }
 
 impl RuleSet {
+    /// Without any selector, the default rules.
+    pub(super) fn select(&mut self, selectors: &[String]) {
+        for rule in &mut self.rules {
+            rule.selected =
+                if selectors.is_empty() { !rule.answers_to(OPT_IN_TAG) } else { rule.answers_to_any(selectors) };
+        }
+    }
+
+    pub fn adjust_selection(&mut self, extend: &[String], ignore: &[String]) -> Result<(), String> {
+        extend.iter().chain(ignore).try_for_each(|selector| self.check_selector(selector))?;
+        for rule in &mut self.rules {
+            rule.selected = (rule.selected || rule.answers_to_any(extend)) && !rule.answers_to_any(ignore);
+        }
+        Ok(())
+    }
+
     pub fn check_selector(&self, selector: &str) -> Result<(), String> {
         if self.rules.iter().any(|rule| rule.answers_to(selector)) {
             return Ok(());

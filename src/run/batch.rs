@@ -1,7 +1,7 @@
 //! Reads each batch of inputs on a worker, and hands each file in it to the reader for its kind.
 
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -30,7 +30,7 @@ pub fn read_all<'p>(
 ) -> (Read, Gathered) {
     let listings = batches.iter().filter(|batch| !batch.is_named_as_log());
     let is_large = listings.filter_map(Batch::size).sum::<u64>() > 2 * LARGE;
-    let gathered = Mutex::new(Gathered::default());
+    let gathered = Mutex::new(Gathered::with_room_for(batches.len()));
     let results = batches.par_iter().enumerate().map(|(place, batch)| {
         let (result, sources) = read(batch, is_large, scanner, options, progress);
         lock(&gathered).add(place, sources);
@@ -48,7 +48,7 @@ pub fn read_all<'p>(
     // Of two equal forms of an object the first leads, and that must not depend on the order of the arguments.
     states.sort_by(|one, other| one.0.cmp(&other.0));
     states.into_iter().for_each(|(_, state)| all.state.append(state));
-    (all, std::mem::take(&mut lock(&gathered)))
+    (all, gathered.into_inner().unwrap_or_else(PoisonError::into_inner))
 }
 
 fn read<'p>(

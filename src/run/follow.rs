@@ -38,7 +38,7 @@ pub fn follow(
     let member = Member { named: true, ..Member::streamed(&stream.name, ".") };
     let report_of = |sources: Vec<SourceResult>| {
         let mut report = Report::default();
-        let mut gathered = Gathered::default();
+        let mut gathered = Gathered::with_room_for(1);
         gathered.add(0, sources);
         engine::log::merge(gathered, rules, true, &mut report);
         engine::identify(&mut report);

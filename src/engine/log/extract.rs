@@ -163,10 +163,7 @@ impl<'a> Extractor<'a> {
 
 fn derive(plan: &Plan, pattern: &Pattern, parent: &mut LogFact, is_spare: bool) -> LogFact {
     let mut fields;
-    if is_spare
-        && pattern.inherited.len() == parent.fields.len()
-        && pattern.inherited.iter().all(|(from, to)| from == to)
-    {
+    if is_spare && pattern.keeps_slots && pattern.inherited.len() == parent.fields.len() {
         fields = std::mem::take(&mut parent.fields);
         fields.resize_with(plan.rules.kinds[pattern.kind].scope.fields.len(), Field::default);
     } else {

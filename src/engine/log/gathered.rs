@@ -8,7 +8,6 @@ use super::conclude::SourceResult;
 use crate::cluster::Claims;
 use crate::finding::Finding;
 
-#[derive(Default)]
 pub struct Gathered {
     /// In the list that the report will have, so that they are never held twice.
     pub(super) findings: Vec<Finding>,
@@ -19,6 +18,16 @@ pub struct Gathered {
 }
 
 impl Gathered {
+    /// Room that is never used takes no memory, but a list that grows leaves its old copies behind.
+    pub fn with_room_for(inputs: usize) -> Self {
+        const FINDINGS_PER_INPUT: usize = 12;
+        Self {
+            findings: Vec::with_capacity(inputs * FINDINGS_PER_INPUT),
+            sources: Vec::with_capacity(inputs),
+            claims: FxHashSet::default(),
+        }
+    }
+
     /// Inputs may come in any order.
     pub fn add(&mut self, input: usize, results: Vec<SourceResult>) {
         for SourceResult { source, findings, unexplained, covered, fingerprint } in results {

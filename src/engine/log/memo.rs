@@ -9,15 +9,17 @@ use super::chunk_facts::RecordFacts;
 use super::hash::hash;
 use crate::log::Record;
 
-const MOST_REMEMBERED: usize = 2048;
+const SETS: usize = 512;
+/// As many as fit in one line of the cache.
+const WAYS: usize = 4;
 const LONGEST_REMEMBERED: usize = 2048;
 
-/// Each key has one place, and takes it from any other. A record that means nothing is remembered as `None`.
-pub(super) struct Memo(Vec<(u64, Option<Arc<RecordFacts>>)>);
+/// Each key has one set, and drives out the oldest there. A record that means nothing is remembered as `None`.
+pub(super) struct Memo(Vec<[(u64, Option<Arc<RecordFacts>>); WAYS]>);
 
 impl Default for Memo {
     fn default() -> Self {
-        Self(vec![(0, None); MOST_REMEMBERED])
+        Self(vec![Default::default(); SETS])
     }
 }
 
@@ -33,11 +35,15 @@ impl Memo {
     }
 
     pub fn get(&self, key: u64) -> Option<Option<Arc<RecordFacts>>> {
-        let (own, record_facts) = &self.0[key as usize % MOST_REMEMBERED];
-        (*own == key).then(|| record_facts.clone())
+        // Which of them has the key cannot be foreseen, so nothing branches on that.
+        let set = &self.0[key as usize % SETS];
+        let hits = set.iter().rev().fold(0u32, |hits, (own, _)| hits << 1 | u32::from(*own == key));
+        set.get(hits.trailing_zeros() as usize).map(|(_, record_facts)| record_facts.clone())
     }
 
     pub fn insert(&mut self, key: u64, record_facts: Option<Arc<RecordFacts>>) {
-        self.0[key as usize % MOST_REMEMBERED] = (key, record_facts);
+        let set = &mut self.0[key as usize % SETS];
+        set.rotate_right(1);
+        set[0] = (key, record_facts);
     }
 }
