@@ -74,6 +74,6 @@ fn fold(child: &mut Finding, root: &mut Finding) {
 }
 
 /// Sources are numbered in the order of their paths, which spares comparing those.
-fn place(finding: &Finding) -> Option<(Result<usize, &String>, u64)> {
-    finding.primary().map(|label| (finding.source.ok_or(&label.path), label.position.byte_start))
+fn place(finding: &Finding) -> Option<(Result<usize, &str>, u64)> {
+    finding.primary().map(|label| (finding.source.ok_or(&*label.path), label.position.byte_start))
 }

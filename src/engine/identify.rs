@@ -10,10 +10,11 @@ use crate::finding::{Report, digest};
 pub fn identify(report: &mut Report) {
     report.findings.par_iter_mut().for_each(|finding| {
         let source = finding.source.and_then(|index| report.sources.get(index));
-        let path = source.map(|source| &source.path).or(finding.primary().map(|label| &label.path));
-        let place = [path, source.and_then(|source| source.stream.as_ref())].into_iter().flatten();
-        finding.id =
-            digest([&finding.rule].into_iter().chain(place).chain(finding.subject.values()).map(String::as_str));
+        let path = source.map(|source| source.path.as_str()).or(finding.primary().map(|label| &*label.path));
+        let place = [path, source.and_then(|source| source.stream.as_deref())].into_iter().flatten();
+        finding.id = digest(
+            [finding.rule.as_str()].into_iter().chain(place).chain(finding.subject.values().map(String::as_str)),
+        );
     });
     let mut taken = FxHashMap::<CompactString, u32>::default();
     for finding in &mut report.findings {

@@ -4,6 +4,7 @@
 //! taken out of it is then masked in every word of its finding.
 
 use std::borrow::Cow;
+use std::ops::Deref;
 
 use rayon::prelude::*;
 
@@ -13,7 +14,7 @@ use crate::secret;
 pub fn conceal(report: &mut Report) {
     report.findings.par_iter_mut().for_each(conceal_finding);
     report.unexplained.par_iter_mut().for_each(|unexplained| {
-        let values = unexplained.label.excerpt.take_secrets();
+        let values = unexplained.label.take_secrets();
         mask(&mut unexplained.template, &values);
     });
     let problems = report.problems.iter_mut().map(|problem| &mut problem.message);
@@ -22,10 +23,11 @@ pub fn conceal(report: &mut Report) {
 
 fn conceal_finding(finding: &mut Finding) {
     let Finding { message, help, notes, subject, status_reason, labels, fix, .. } = finding;
-    let values: Vec<_> = labels.iter_mut().flat_map(|label| label.excerpt.take_secrets()).collect();
-    let texts = [message, help].into_iter().chain(notes).chain(subject.values_mut()).chain(status_reason);
+    let values: Vec<_> = labels.iter_mut().flat_map(Label::take_secrets).collect();
+    let texts = [message].into_iter().chain(notes).chain(subject.values_mut()).chain(status_reason);
     let texts = texts.chain(labels.iter_mut().map(|Label { message, .. }| message));
     texts.chain(fix.iter_mut().map(|fix| &mut fix.message)).for_each(|text| mask(text, &values));
+    mask(help, &values);
     for edit in fix.iter_mut().flat_map(|fix| &mut fix.edits) {
         if let Some(shown) = edit.masked.as_mut() {
             edit.replacement = std::mem::take(shown);
@@ -33,8 +35,8 @@ fn conceal_finding(finding: &mut Finding) {
     }
 }
 
-fn mask(text: &mut String, values: &[String]) {
+fn mask<Text: Deref<Target = str> + From<String>>(text: &mut Text, values: &[String]) {
     if let Cow::Owned(masked) = secret::masked_with(text, values) {
-        *text = masked;
+        *text = masked.into();
     }
 }

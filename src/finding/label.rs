@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -12,12 +13,13 @@ use crate::secret;
 pub struct Label {
     pub primary: bool,
     /// As the user typed it, or `bundle.tgz!dir/member.log`.
-    pub path: String,
+    pub path: Arc<str>,
     pub message: String,
     #[serde(flatten)]
     pub position: Position,
+    /// None where no report will quote it.
     #[serde(skip)]
-    pub excerpt: Excerpt,
+    pub excerpt: Option<Box<Excerpt>>,
 }
 
 /// A range in the file as given, after decompression.
@@ -48,10 +50,38 @@ pub struct Excerpt {
     pub cut_before: bool,
     pub cut_after: bool,
     /// The credentials in and around it that were masked already, and that its finding may repeat.
-    pub secrets: Box<[String]>,
+    pub secrets: Vec<String>,
 }
 
 impl Label {
+    /// A secondary one, with no message.
+    pub fn new(path: impl Into<Arc<str>>, position: Position, excerpt: Excerpt) -> Self {
+        Self { primary: false, path: path.into(), message: String::new(), position, excerpt: Some(Box::new(excerpt)) }
+    }
+
+    pub fn excerpt(&self) -> &Excerpt {
+        static EMPTY: Excerpt = Excerpt {
+            text: String::new(),
+            marked: 0..0,
+            lead: String::new(),
+            cut_before: false,
+            cut_after: false,
+            secrets: Vec::new(),
+        };
+        self.excerpt.as_deref().unwrap_or(&EMPTY)
+    }
+
+    /// Masks the excerpt, and gives the values that the words of its finding must not repeat.
+    pub fn take_secrets(&mut self) -> Vec<String> {
+        self.excerpt.as_mut().map(|excerpt| excerpt.take_secrets()).unwrap_or_default()
+    }
+
+    /// Lets go of the text, but not of what its finding must not repeat.
+    pub fn drop_excerpt(&mut self) {
+        let secrets = self.take_secrets();
+        self.excerpt = (!secrets.is_empty()).then(|| Box::new(Excerpt { secrets, ..Excerpt::default() }));
+    }
+
     /// As in `app.yaml:12:5`.
     pub fn place(&self) -> String {
         format!("{}:{}:{}", self.path, self.position.line, self.position.column)
@@ -99,7 +129,7 @@ impl Excerpt {
             let (before, after) = (decode(&bytes[wide.start..from]), decode(&bytes[to..wide.end]));
             let around = [&before, excerpt.text.as_str(), &after].concat();
             let window = before.len()..around.len() - after.len();
-            excerpt.secrets = excerpt.replace(&around, &secret::find(&around), window).into();
+            excerpt.secrets = excerpt.replace(&around, &secret::find(&around), window);
         }
         excerpt
     }
@@ -108,7 +138,7 @@ impl Excerpt {
     pub fn take_secrets(&mut self) -> Vec<String> {
         let text = std::mem::take(&mut self.text);
         let secrets = secret::find(&text);
-        let mut values = std::mem::take(&mut self.secrets).into_vec();
+        let mut values = std::mem::take(&mut self.secrets);
         if secrets.is_empty() {
             self.text = text;
         } else {
@@ -117,9 +147,8 @@ impl Excerpt {
         values
     }
 
-    /// Lets go of the text, but not of what its finding must not repeat.
-    pub fn keep_only_secrets(&mut self) {
-        *self = Self { secrets: self.take_secrets().into(), ..Self::default() };
+    pub fn marked_text(&self) -> Option<&str> {
+        self.text.get(self.marked.clone())
     }
 
     /// For a value that nothing here shows to be a secret.
@@ -127,7 +156,7 @@ impl Excerpt {
         let (text, start) = (self.text.clone(), self.marked.start);
         let here = text[start..].find(value).map(|at| start + at..start + at + value.len());
         self.replace(&text, here.as_slice(), 0..text.len());
-        self.secrets = self.secrets.iter().cloned().chain([value.to_owned()]).collect();
+        self.secrets.push(value.to_owned());
     }
 
     /// What must be read now, while it is at hand, to tell whether the window shows a secret. Few lines of a log need any.

@@ -72,7 +72,7 @@ pub struct Finding {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status_reason: Option<String>,
     pub message: String,
-    pub help: String,
+    pub help: Arc<str>,
     /// Further lines, such as the Helm template of an object or the symptom to expect.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,

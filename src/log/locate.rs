@@ -1,5 +1,7 @@
 //! From a span in a chunk to a label in the file as given.
 
+use std::sync::Arc;
+
 use super::text::Origins;
 use crate::fact::Span;
 use crate::finding::{Excerpt, Label, Position};
@@ -33,7 +35,7 @@ pub struct RecordPosition {
 
 pub struct Locator<'a> {
     bytes: &'a [u8],
-    path: &'a str,
+    path: Arc<str>,
     encoding: Encoding,
     start: Cursor,
     /// The last place that was looked up. Labels come nearly in order, so counting resumes there.
@@ -59,8 +61,8 @@ impl Cursor {
 }
 
 impl<'a> Locator<'a> {
-    pub fn new(bytes: &'a [u8], path: &'a str, start: Cursor, encoding: Encoding) -> Self {
-        Self { bytes, path, encoding, start, last: (0, start) }
+    pub fn new(bytes: &'a [u8], path: &str, start: Cursor, encoding: Encoding) -> Self {
+        Self { bytes, path: path.into(), encoding, start, last: (0, start) }
     }
 
     /// `span` is in the record's own text.
@@ -101,7 +103,7 @@ impl<'a> Locator<'a> {
             byte_start: first.byte,
             byte_end: first.byte + size.byte,
         };
-        Label { primary: false, path: self.path.to_owned(), message: String::new(), position, excerpt }
+        Label::new(Arc::clone(&self.path), position, excerpt)
     }
 
     fn seek(&mut self, to: usize) -> Cursor {

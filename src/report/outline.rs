@@ -69,7 +69,7 @@ impl<'a> Entry<'a> {
             add("note", note.clone());
         }
         if !finding.help.is_empty() {
-            add("help", finding.help.clone());
+            add("help", finding.help.to_string());
         }
         remarks
     }

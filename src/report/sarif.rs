@@ -120,7 +120,7 @@ fn result(entry: &Entry, context: &Context, repository: &Repository) -> Option<V
     let mut text = literal(&lines.join("\n"));
     let mut related_locations = Vec::new();
     for (id, label) in (1..).zip(&related) {
-        let title = literal(&printable(if label.message.is_empty() { &label.path } else { &label.message }));
+        let title = literal(&printable(if label.message.is_empty() { &label.path } else { label.message.as_str() }));
         text += &format!("\nsee: [{}]({id})", title.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]"));
         let mut location = location(label, repository);
         location["id"] = json!(id);
@@ -154,7 +154,7 @@ fn result(entry: &Entry, context: &Context, repository: &Repository) -> Option<V
 
 fn location(label: &Label, repository: &Repository) -> Value {
     let mut region = region(label.position);
-    let window = Window::new(&label.excerpt, 400, 0);
+    let window = Window::new(label.excerpt(), 400, 0);
     if !window.marked.is_empty() {
         region["snippet"] = json!({"text": window.text[window.marked.clone()]});
     }

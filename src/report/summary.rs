@@ -50,7 +50,7 @@ fn tallies(report: &Report) -> Vec<((&str, String), Tally<'_>)> {
         let subject = subject::without_generated(&finding.subject_text());
         let tally = tallies.entry((&finding.rule, subject)).or_default();
         tally.severity = tally.severity.max(finding.severity);
-        tally.paths.extend(finding.primary().map(|label| label.path.as_str()));
+        tally.paths.extend(finding.primary().map(|label| &*label.path));
         tally.count += finding.count;
         let inputs = if finding.status.is_some() { logs } else { report.inputs.len() - logs };
         // A file that only a unit led to is not among the inputs.

@@ -86,7 +86,10 @@ pub fn parse(
     for (_, evidence) in state.into_evidence(&loaded.manifests(&set), options.input.one_cluster) {
         evidence.inspect(&rules.vocabulary, |view, _| {
             let in_input = |span: Span| {
-                view.assembly.atlas.label(span.start as usize..span.end as usize).map(|it| (it.path, it.position))
+                view.assembly
+                    .atlas
+                    .label(span.start as usize..span.end as usize)
+                    .map(|it| (it.path.to_string(), it.position))
             };
             parse_objects(view.into(), rules, &in_input, show)
         })?;
@@ -179,7 +182,7 @@ fn parse_log(
                         let matching =
                             plan.rules.selected().filter(|rule| rule.kind == kind && rule.condition.holds(&fields));
                         let matching = matching.map(|rule| rule.id.as_str()).collect();
-                        let excerpt = |span| locator.label(span, &record.record_position()).excerpt;
+                        let excerpt = |span| locator.label(span, &record.record_position()).excerpt().clone();
                         Shown { kind, matching, fields: concealed(fields, excerpt) }
                     })
                     .collect(),

@@ -75,7 +75,7 @@ fn build(files: &[&File], rules: &RuleSet, subject: Texts, mut matches: Vec<Matc
         rule: lead.rule.id.clone(),
         severity: chosen.severity,
         message: chosen.message.render(fields),
-        help: chosen.help.render(fields),
+        help: chosen.help.render(fields).into(),
         notes: (lead.template.map(|template| format!("rendered from {template}")).into_iter())
             .chain(deployed_by(&lead.units))
             .chain(symptom.map(|text| format!("symptom: {text}")))
@@ -126,7 +126,7 @@ fn label(files: &[&File], span: Span, message: String, primary: bool, secret: Op
     let range = start..file.text.floor_char_boundary(end).max(start);
     let mut excerpt = file.excerpt(range.clone());
     secret.into_iter().for_each(|value| excerpt.add_secret(value));
-    Label { primary, path: file.path.clone(), message, position: file.position(range), excerpt }
+    Label { primary, message, ..Label::new(file.path.as_str(), file.position(range), excerpt) }
 }
 
 /// The edits of every match that has one. Of two that meet, the second is left for another round.

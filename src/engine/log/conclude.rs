@@ -34,7 +34,7 @@ impl SourceResult {
     /// For a run whose reports quote no line. Excerpts are a quarter of a fleet's memory.
     pub fn drop_excerpts(&mut self) {
         let labels = self.findings.iter_mut().flat_map(|(finding, _)| &mut finding.labels);
-        labels.for_each(|label| label.excerpt.keep_only_secrets());
+        labels.for_each(Label::drop_excerpt);
     }
 
     pub(super) fn of(source: &Source, vocabulary: &Vocabulary) -> Self {
@@ -134,7 +134,7 @@ impl Subject<'_> {
             status: Some(status),
             status_reason: Some(reason),
             message: chosen.message.render(&row),
-            help: chosen.help.render(&row),
+            help: chosen.help.render(&row).into(),
             subject: texts(&rule.subject, &row),
             count: subject_state.tally().count,
             labels,

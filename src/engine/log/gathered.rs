@@ -1,5 +1,6 @@
 //! What is kept of the sources that have been read. A fleet has thousands, whose findings are most of a run's memory.
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -13,8 +14,9 @@ pub struct Gathered {
     pub(super) findings: Vec<Finding>,
     /// Each with the place of its input, and with the places of its findings.
     pub(super) sources: Vec<(usize, SourceResult<usize>)>,
-    /// The jobs of a fleet deploy the same things, so their findings claim the same.
+    /// The jobs of a fleet deploy the same things, so their findings claim and advise the same.
     claims: FxHashSet<Arc<Claims>>,
+    advice: FxHashSet<Arc<str>>,
 }
 
 impl Gathered {
@@ -25,6 +27,7 @@ impl Gathered {
             findings: Vec::with_capacity(inputs * FINDINGS_PER_INPUT),
             sources: Vec::with_capacity(inputs),
             claims: FxHashSet::default(),
+            advice: FxHashSet::default(),
         }
     }
 
@@ -38,11 +41,16 @@ impl Gathered {
     }
 
     fn keep(&mut self, mut finding: Finding) -> usize {
-        match self.claims.get(&finding.claims) {
-            Some(equal) => finding.claims = Arc::clone(equal),
-            None => _ = self.claims.insert(Arc::clone(&finding.claims)),
-        }
+        share(&mut finding.claims, &mut self.claims);
+        share(&mut finding.help, &mut self.advice);
         self.findings.push(finding);
         self.findings.len() - 1
+    }
+}
+
+fn share<T: Eq + Hash + ?Sized>(value: &mut Arc<T>, known: &mut FxHashSet<Arc<T>>) {
+    match known.get(value) {
+        Some(equal) => *value = Arc::clone(equal),
+        None => _ = known.insert(Arc::clone(value)),
     }
 }

@@ -159,7 +159,7 @@ impl<'a> Detail<'a> {
 
 impl<'a> Evidence<'a> {
     pub fn new(label: &'a Label) -> Self {
-        let Window { text, marked } = Window::new(&label.excerpt, EVIDENCE_COLUMNS, 0);
+        let Window { text, marked } = Window::new(label.excerpt(), EVIDENCE_COLUMNS, 0);
         let line = [&text[..marked.start], &text[marked.clone()], &text[marked.end..]].map(str::to_owned);
         Self { place: label.place(), message: &label.message, line }
     }
@@ -172,8 +172,12 @@ mod tests {
     /// Five roots of one rule and then one of another, each with a consequence.
     fn report() -> Report {
         let trees = ["chronic"; 5].into_iter().chain(["rare"]).enumerate().flat_map(|(index, rule)| {
-            let root =
-                Finding { id: index.to_string(), rule: rule.into(), help: "h".repeat(900), ..Finding::default() };
+            let root = Finding {
+                id: index.to_string(),
+                rule: rule.into(),
+                help: "h".repeat(900).into(),
+                ..Finding::default()
+            };
             let folded = Finding { id: format!("{index}.1"), folded_into: Some(root.id.clone()), ..Finding::default() };
             [root, folded]
         });

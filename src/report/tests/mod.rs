@@ -36,7 +36,7 @@ fn fleet(count: usize) -> Report {
     for index in 0..count {
         let path = format!("job-{index}/api.log");
         let mut finding = Finding { id: index.to_string(), source: Some(index), ..sample.findings[0].clone() };
-        finding.labels.iter_mut().for_each(|label| label.path.clone_from(&path));
+        finding.labels.iter_mut().for_each(|label| label.path = path.as_str().into());
         report.findings.push(finding);
         report.sources.push(Source { path: path.clone(), ..sample.sources[0].clone() });
         report.inputs.push(Input { path, notices: vec![format!("lost {index} records")], ..sample.inputs[0].clone() });

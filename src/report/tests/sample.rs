@@ -20,7 +20,7 @@ pub fn label(path: &str, line: u64, text: &str, marked: &str, message: &str) -> 
         path: path.into(),
         message: message.into(),
         position: Position { line, column, end_line: line, end_column, byte_start, byte_end },
-        excerpt: Excerpt { lead, ..Excerpt::new(text.as_bytes(), start..start + marked.len()) },
+        excerpt: Some(Box::new(Excerpt { lead, ..Excerpt::new(text.as_bytes(), start..start + marked.len()) })),
     }
 }
 
@@ -111,7 +111,7 @@ fn config_finding() -> Finding {
     let hook = label("deploy/gate.yaml", 12, line, "pre-install", "registered before the Service");
     let preview = (line.to_owned(), line.replace("pre-", "post-"));
     let edit = Edit {
-        path: hook.path.clone(),
+        path: hook.path.to_string(),
         position: hook.position,
         replacement: "post-install".into(),
         masked: None,
@@ -127,12 +127,12 @@ fn config_finding() -> Finding {
         subject: [("webhook".into(), "gate.example.com".into())].into(),
         count: 1,
         labels: vec![hook],
-        fix: Some(Fix {
+        fix: Some(Box::new(Fix {
             message: "register it after the install".into(),
             safe: false,
             by_hand: false,
             edits: vec![edit],
-        }),
+        })),
         ..Finding::default()
     }
 }
@@ -146,7 +146,7 @@ pub fn report_saying(text: &str) -> Report {
         finding.status_reason = Some(text.into());
         finding.subject = [("name".into(), text.into())].into();
         finding.labels = vec![quoting(), Label { primary: false, ..quoting() }];
-        finding.labels[0].excerpt.lead = text.into();
+        finding.labels[0].excerpt.as_mut().unwrap().lead = text.into();
         if let Some(fix) = &mut finding.fix {
             fix.message = text.into();
             (fix.edits[0].replacement, fix.edits[0].preview) = (text.into(), (text.into(), format!("{text} 2")));

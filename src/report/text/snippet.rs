@@ -44,7 +44,7 @@ impl Snippets {
             let mut can_share = false;
             for label in labels {
                 let message = printable(&label.message);
-                let window = Window::new(&label.excerpt, room, columns(&message));
+                let window = Window::new(label.excerpt(), room, columns(&message));
                 let (kind, style) = match label.primary {
                     true => (LabelStyle::Primary, primary_style),
                     false => (LabelStyle::Secondary, Style::Border),

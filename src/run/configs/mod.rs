@@ -95,7 +95,7 @@ pub fn lint(
     for (file, mut finding) in linted.findings {
         // A file that only a unit led to is reported on, but is not rewritten.
         let member = loaded.origins.get(file).map(|origin| &origin.member);
-        let path = finding.primary().map(|label| label.path.clone()).unwrap_or_default();
+        let path = finding.primary().map(|label| label.path.to_string()).unwrap_or_default();
         finding.fix.iter_mut().for_each(|fix| fix.by_hand = member.is_none_or(|it| it.disk_path.is_none()));
         finding.folder = member.map_or_else(|| manifest::folder(&path).to_owned(), |member| member.cluster.clone());
         with_findings.insert(file as u32);

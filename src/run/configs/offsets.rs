@@ -9,9 +9,12 @@ pub fn restore(findings: &mut [Finding], loaded: &Loaded) {
     for (file, encoding) in loaded.files.iter().zip(encodings).filter(|(_, encoding)| *encoding != Encoding::Utf8) {
         let mut offsets = Vec::new();
         for finding in findings.iter_mut() {
-            let labels = finding.labels.iter_mut().map(|label| (&label.path, &mut label.position));
-            let edits =
-                finding.fix.iter_mut().flat_map(|fix| &mut fix.edits).map(|edit| (&edit.path, &mut edit.position));
+            let labels = finding.labels.iter_mut().map(|label| (&*label.path, &mut label.position));
+            let edits = finding
+                .fix
+                .iter_mut()
+                .flat_map(|fix| &mut fix.edits)
+                .map(|edit| (edit.path.as_str(), &mut edit.position));
             let own = labels.chain(edits).filter(|(path, _)| **path == file.path);
             offsets.extend(own.flat_map(|(_, position)| [&mut position.byte_start, &mut position.byte_end]));
         }

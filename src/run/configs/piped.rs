@@ -19,7 +19,7 @@ pub fn point_at_templates(findings: &mut [Finding], loaded: &Loaded) {
     let Some((rendered, chart)) = piped else { return };
     let mut templates = FxHashMap::default();
     for finding in findings {
-        let Some(primary) = finding.labels.first_mut().filter(|label| label.path == rendered.path) else { continue };
+        let Some(primary) = finding.labels.first_mut().filter(|label| *label.path == rendered.path) else { continue };
         let at = (primary.position.byte_start as usize).min(rendered.text.len());
         let source = rendered.document_at(at).and_then(|document| document.source.as_deref());
         // A source starts with the chart's name, not its folder. A packed subchart has no file to point at.
@@ -37,7 +37,11 @@ pub fn point_at_templates(findings: &mut [Finding], loaded: &Loaded) {
         primary.primary = false;
         finding.labels.insert(
             0,
-            Label { primary: true, path: template.path.clone(), message: "the template".to_owned(), position, excerpt },
+            Label {
+                primary: true,
+                message: "the template".to_owned(),
+                ..Label::new(template.path.as_str(), position, excerpt)
+            },
         );
     }
 }

@@ -65,7 +65,7 @@ fn differences(fires: &Fires, worst: &Finding, findings: usize) -> Vec<String> {
             .filter(|part| !actual.contains(*part))
             .map(|part| format!("{what} `{actual}` does not hold `{part}`"))
     };
-    let underlined = worst.primary().and_then(|label| label.excerpt.text.get(label.excerpt.marked.clone()));
+    let underlined = worst.primary().and_then(|label| label.excerpt().marked_text());
     let labels: Vec<_> = worst.labels.iter().map(|label| label.message.as_str()).collect();
     let differences = [
         differs("the number of findings", Some(fires.findings.unwrap_or(1).to_string()), findings.to_string()),

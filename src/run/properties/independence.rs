@@ -82,7 +82,7 @@ fn findings(paths: &[PathBuf], threads: usize, folder: &Path) -> String {
         diagnose(&mut report, &BUILT_IN, Severity::Note);
         report
     });
-    let own = report.findings.into_iter().filter(|it| Path::new(&it.labels[0].path).starts_with(folder));
+    let own = report.findings.into_iter().filter(|it| Path::new(&*it.labels[0].path).starts_with(folder));
     // A source is a place in the report's list of them.
     let own: BTreeMap<_, _> = own.map(|it| (it.id.clone(), Finding { source: None, ..it })).collect();
     assert!(!own.is_empty());

@@ -69,7 +69,7 @@ fn of_object<'s>(
     });
     let findings: Vec<_> = findings.collect();
     let mut source = Source {
-        path: findings.first()?.primary()?.path.clone(),
+        path: findings.first()?.primary()?.path.to_string(),
         stream: Some(object.to_string()),
         start: None,
         end: None,
@@ -87,7 +87,7 @@ fn of_object<'s>(
 /// Quoting and folding make a message differ from its text in the input, so the marked words are looked for there.
 fn relocated(view: &View, complaint: &Complaint, label: &Label) -> Option<Label> {
     let whole = complaint.message.range();
-    let marked = label.excerpt.text.get(label.excerpt.marked.clone()).unwrap_or_default();
+    let marked = label.excerpt().marked_text().unwrap_or_default();
     let found = view.set.files[0].text.get(whole.clone())?.find(marked).filter(|_| !marked.is_empty());
     view.assembly.atlas.label(found.map_or(whole.clone(), |at| whole.start + at..whole.start + at + marked.len()))
 }
