@@ -17,12 +17,13 @@ mod timing;
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cluster::EntityName;
-use crate::finding::{EntitySummary, Finding, Report, Severity};
+use crate::finding::{EntitySummary, Finding, Pool, Report, Severity};
 use crate::rule::RuleSet;
 use chains::{Chains, Parent};
 use gather::Evidence;
@@ -35,7 +36,7 @@ const MOST_CAUSES: usize = 5;
 /// What was worked out about one finding. Other findings go by their places in the report.
 struct Diagnosis {
     finding: usize,
-    entity: Option<Box<EntitySummary>>,
+    entity: Option<Arc<EntitySummary>>,
     parent: Option<Parent>,
     causes: Vec<usize>,
 }
@@ -44,17 +45,21 @@ struct Diagnosis {
 pub fn diagnose(report: &mut Report, rules: &RuleSet, min_severity: Severity) {
     let named = rules.rules.iter().flat_map(|rule| &rule.caused_by).map(|link| link.rule.as_str()).collect();
     let (clusters, has_folds) = (clusters(report, &named), rules.rules.iter().any(|rule| !rule.folds.is_empty()));
-    let diagnoses: Vec<_> =
-        clusters.par_iter().flat_map_iter(|evidence| in_cluster(evidence, report, rules, has_folds)).collect();
+    let diagnoses = clusters.par_iter().map_init(Pool::new, |entities, evidence| {
+        let mut diagnoses = in_cluster(evidence, report, rules, has_folds);
+        diagnoses.iter_mut().flat_map(|it| &mut it.entity).for_each(|entity| entities.share(entity));
+        diagnoses
+    });
+    let diagnoses: Vec<_> = diagnoses.collect();
     let mut chains = Chains::new(report.findings.len());
-    for Diagnosis { finding, entity, parent, causes } in diagnoses {
+    for Diagnosis { finding, entity, parent, causes } in diagnoses.into_iter().flatten() {
         chains.parents[finding] = parent;
         let caused_by = causes.into_iter().map(|cause| report.findings[cause].id.clone()).collect();
         (report.findings[finding].entity, report.findings[finding].caused_by) = (entity, caused_by);
     }
     for finding in report.findings.iter_mut().filter(|finding| finding.is_about_config()) {
         if let Some(EntityName::Object(object)) = finding.claims.about.first() {
-            finding.entity = Some(Box::new(object.into()));
+            finding.entity = Some(Arc::new(object.into()));
         }
     }
     rank::arrange(&mut report.findings, &chains, min_severity);
@@ -75,7 +80,7 @@ fn in_cluster(evidence: &Evidence, report: &Report, rules: &RuleSet, has_folds: 
         |own| if declared.is_empty() { Vec::new() } else { pairs::causes(logged[own], declared, rules) }.into_iter();
     let diagnoses = chains.parents.into_iter().zip(causes).enumerate().map(|(own, (parent, causes))| Diagnosis {
         finding: evidence.logged[own],
-        entity: scene.about[own].first().map(|entity| Box::new(scene.summary(*entity))),
+        entity: scene.about[own].first().map(|entity| Arc::new(scene.summary(*entity))),
         parent: parent.map(|parent| Parent { finding: evidence.logged[parent.finding], ..parent }),
         causes: named(own)
             .chain(causes.into_iter().map(|cause| cause - logged.len()))

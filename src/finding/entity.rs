@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::cluster::ObjectName;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 pub struct EntitySummary {
     /// `process`, a role, a kind of entity such as `pod`, or else the kind of an object.
     pub kind: String,

@@ -3,6 +3,7 @@
 mod conceal;
 mod entity;
 mod label;
+mod pool;
 pub mod subject;
 mod summary;
 mod texts;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 pub use conceal::conceal;
 pub use entity::{Basis, EntitySummary};
 pub use label::{Excerpt, Label, Position};
+pub use pool::Pool;
 pub use summary::{
     Checked, ClusterSummary, Diff, Fixed, Hidden, Input, InputKind, Problem, Source, Unexplained, UnitSummary,
 };
@@ -87,7 +89,7 @@ pub struct Finding {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeats: Option<String>,
     /// What it is about, or the first of those. Null if the input does not name it.
-    pub entity: Option<Box<EntitySummary>>,
+    pub entity: Option<Arc<EntitySummary>>,
     pub basis: Basis,
     /// The ids of the config findings that explain this one.
     pub caused_by: Vec<String>,

@@ -1,10 +1,15 @@
 //! A few texts by name. A `BTreeMap` takes half a kilobyte for its first entry, and a fleet has one for each finding.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use serde::{Serialize, Serializer};
+
+use super::Pool;
 
 /// In the order of the names, each of which stands once.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Texts(Box<[(String, String)]>);
+pub struct Texts(Arc<[(String, String)]>);
 
 impl Texts {
     pub fn get(&self, name: &str) -> Option<&String> {
@@ -19,8 +24,16 @@ impl Texts {
         self.0.iter().map(|(_, text)| text)
     }
 
-    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        self.0.iter_mut().map(|(_, text)| text)
+    pub fn change_values(&mut self, change: impl Fn(&str) -> Cow<'_, str>) {
+        for place in 0..self.0.len() {
+            if let Cow::Owned(changed) = change(&self.0[place].1) {
+                Arc::make_mut(&mut self.0)[place].1 = changed;
+            }
+        }
+    }
+
+    pub fn share_in(&mut self, pool: &mut Pool<[(String, String)]>) {
+        pool.share(&mut self.0);
     }
 }
 
@@ -29,7 +42,7 @@ impl FromIterator<(String, String)> for Texts {
         let mut pairs = Vec::from_iter(pairs);
         pairs.sort();
         pairs.dedup_by(|(name, _), (earlier, _)| name == earlier);
-        Self(pairs.into())
+        if pairs.is_empty() { Self::default() } else { Self(pairs.into()) }
     }
 }
 

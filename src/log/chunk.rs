@@ -200,7 +200,8 @@ impl<'r> Chunker<'r> {
     /// Reads until the chunk has `wanted` bytes or the input ends. Tells whether a live input paused.
     fn fill(&mut self, chunk: &mut Chunk, wanted: usize) -> io::Result<bool> {
         while chunk.length < wanted && !self.is_finished {
-            let room = wanted.min(2 * chunk.length + MIB);
+            // A small file leaves the buffer small.
+            let room = wanted.min(chunk.buffer.len().max(2 * chunk.length + survey::HEAD));
             chunk.buffer.resize(chunk.buffer.len().max(room), 0);
             match self.reader.read(&mut chunk.buffer[chunk.length..room]) {
                 Ok(count) => {

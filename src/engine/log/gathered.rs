@@ -1,22 +1,17 @@
 //! What is kept of the sources that have been read. A fleet has thousands, whose findings are most of a run's memory.
 
-use std::hash::Hash;
-use std::sync::Arc;
-
-use rustc_hash::FxHashSet;
-
 use super::conclude::SourceResult;
 use crate::cluster::Claims;
-use crate::finding::Finding;
+use crate::finding::{Finding, Pool};
 
 pub struct Gathered {
     /// In the list that the report will have, so that they are never held twice.
     pub(super) findings: Vec<Finding>,
     /// Each with the place of its input, and with the places of its findings.
     pub(super) sources: Vec<(usize, SourceResult<usize>)>,
-    /// The jobs of a fleet deploy the same things, so their findings claim and advise the same.
-    claims: FxHashSet<Arc<Claims>>,
-    advice: FxHashSet<Arc<str>>,
+    claims: Pool<Claims>,
+    advice: Pool<str>,
+    subjects: Pool<[(String, String)]>,
 }
 
 impl Gathered {
@@ -26,8 +21,9 @@ impl Gathered {
         Self {
             findings: Vec::with_capacity(inputs * FINDINGS_PER_INPUT),
             sources: Vec::with_capacity(inputs),
-            claims: FxHashSet::default(),
-            advice: FxHashSet::default(),
+            claims: Pool::new(),
+            advice: Pool::new(),
+            subjects: Pool::new(),
         }
     }
 
@@ -41,16 +37,10 @@ impl Gathered {
     }
 
     fn keep(&mut self, mut finding: Finding) -> usize {
-        share(&mut finding.claims, &mut self.claims);
-        share(&mut finding.help, &mut self.advice);
+        self.claims.share(&mut finding.claims);
+        self.advice.share(&mut finding.help);
+        finding.subject.share_in(&mut self.subjects);
         self.findings.push(finding);
         self.findings.len() - 1
-    }
-}
-
-fn share<T: Eq + Hash + ?Sized>(value: &mut Arc<T>, known: &mut FxHashSet<Arc<T>>) {
-    match known.get(value) {
-        Some(equal) => *value = Arc::clone(equal),
-        None => _ = known.insert(Arc::clone(value)),
     }
 }
