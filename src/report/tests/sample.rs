@@ -127,12 +127,12 @@ fn config_finding() -> Finding {
         subject: [("webhook".into(), "gate.example.com".into())].into(),
         count: 1,
         labels: vec![hook],
-        fix: Some(Fix {
+        fix: Some(Box::new(Fix {
             message: "register it after the install".into(),
             safe: false,
             by_hand: false,
             edits: vec![edit],
-        }),
+        })),
         ..Finding::default()
     }
 }
