@@ -64,7 +64,9 @@ impl Wrap {
         }
         let separator = if matches!(self, Self::AtWord(_)) { b" ".as_slice() } else { b"" };
         let goes_on = opens_value && matches!(self, Self::AtColumn(_));
-        (self.may_have_broken(line, next) && (goes_on || !starts_anew(next))).then_some(separator)
+        // Each line of Terraform's box has its own border, and the blank ones end in a space.
+        let is_boxed = next.starts_with("│".as_bytes());
+        (self.may_have_broken(line, next) && !is_boxed && (goes_on || !starts_anew(next))).then_some(separator)
     }
 
     pub fn may_have_broken(self, line: &[u8], next: &[u8]) -> bool {

@@ -32,6 +32,18 @@ pub struct Record<'a> {
     lines: usize,
     /// The number of its latest line in the chunk.
     latest: usize,
+    /// Its latest line, if that is bare text.
+    bare_end: Option<Seam>,
+}
+
+/// Where a line was joined to a record.
+#[derive(Clone, Copy, Debug)]
+struct Seam {
+    /// The length of the text before it, and where that ended in the chunk.
+    text: usize,
+    end: usize,
+    /// Where the line starts in the chunk.
+    start: usize,
 }
 
 impl<'a> Window<'a> {
@@ -53,6 +65,12 @@ impl<'a> Window<'a> {
             }
             let frame = frame(line);
             let own = open.iter().position(|record| record.wrapping.stream == line.wrapping.stream);
+            if let Some(record) = own.map(|index| &mut open[index])
+                && let Some(mut error) = record.part_from_error(line)
+            {
+                emit(Item::Record(record));
+                record.start(&mut error, number - 1);
+            }
             match own.map(|index| &mut open[index]) {
                 Some(record) if record.takes(line, number) => record.add(line, number),
                 _ if line.text.trim_ascii().is_empty() => {}
@@ -60,7 +78,7 @@ impl<'a> Window<'a> {
                     emit(Item::Record(record));
                     record.start(line, number);
                 }
-                None => open.push(Record { line: take(line), lines: 1, latest: number }),
+                None => open.push(Record { line: take(line), lines: 1, latest: number, bare_end: None }),
             }
             let has_ended = |record: &Record| frame.is_some() || number - record.latest >= LONGEST_GAP;
             while let Some(index) = open.iter().position(has_ended) {
@@ -102,7 +120,25 @@ impl<'a> Record<'a> {
     /// Makes this the record that `line` starts, and leaves a spent line in its place.
     fn start(&mut self, line: &mut Box<Line<'a>>, number: usize) {
         std::mem::swap(&mut self.line, line);
-        (self.lines, self.latest) = (1, number);
+        (self.lines, self.latest, self.bare_end) = (1, number, None);
+    }
+
+    /// A command prints its last error bare, and then that error's stack. Only the first frame shows that the error
+    /// was not more of the routine record above it.
+    #[inline]
+    fn part_from_error(&mut self, frame: &Line) -> Option<Box<Line<'a>>> {
+        let seam = self.bare_end.filter(|_| self.header.level == Some(Level::Info))?;
+        let is_function = frame.part == LinePart::Continues
+            && frame.text.first().is_some_and(u8::is_ascii_lowercase)
+            && frame.text.contains(&b'/')
+            && !frame.text.contains(&b' ');
+        is_function.then_some(())?;
+        let mut error =
+            Line { wrapping: self.wrapping.clone(), extent: seam.start..self.extent.end, ..Line::default() };
+        error.text.copy(&self.text, seam.text + 1..self.text.len());
+        self.line.text.keep(0..seam.text);
+        self.line.extent.end = seam.end;
+        Some(Box::new(error))
     }
 
     #[inline]
@@ -114,23 +150,35 @@ impl<'a> Record<'a> {
             _ if format == Format::Plain && event_row::is_warning(&self.text) => {
                 self.lines < BARE_REACH && number == self.latest + 1 && event_row::is_detail(&line.text)
             }
-            _ if format == Format::Plain => self.lines < BARE_REACH && self.was_folded_before(line),
+            _ if format == Format::Plain => self.lines < BARE_REACH && self.was_folded_before(line, number),
+            _ if self.holds_barred(line) => self.lines < BARE_REACH,
             LinePart::Continues => {
                 matches!(format, Format::Klog | Format::Console | Format::Logfmt | Format::Panic)
             }
             LinePart::Either => {
                 let is_open =
                     !self.text.ends_with(b"\"") && !self.text.ends_with(b" END") && !self.text.ends_with(b"\n");
-                format == Format::Klog && self.lines < BARE_REACH && is_open && !line.text.starts_with(b"```")
+                format == Format::Klog
+                    && self.lines < BARE_REACH
+                    && is_open
+                    && !line.text.starts_with(b"```")
+                    && !plain::is_access_line(&line.text)
             }
         }
     }
 
+    /// Whether the line is part of a value that hclog wrote below its key.
+    fn holds_barred(&self, line: &Line) -> bool {
+        line.wrapping.is_barred && !self.wrapping.is_barred && self.header.format == Format::Console
+    }
+
     /// Whether the line goes on with a paragraph in Terraform's box or with a YAML value, or is the first of kubeadm's fatal errors.
-    fn was_folded_before(&self, line: &Line) -> bool {
+    fn was_folded_before(&self, line: &Line, number: usize) -> bool {
         let indent = |text: &[u8]| skip_while(text, 0, |byte| matches!(byte, b' ' | b'-'));
         if self.wrapping.is_boxed {
-            return line.wrapping.is_boxed && line.part == LinePart::Either;
+            // A blank line ends a paragraph, but a headline takes the detail below it.
+            let goes_on = number == self.latest + 1 || self.header.level.is_some();
+            return line.wrapping.is_boxed && line.part == LinePart::Either && goes_on;
         }
         // An item with a tag, as newer releases of kubeadm write it, stands by itself.
         if self.text.trim_ascii_end().ends_with(b"fatal errors occurred:") {
@@ -145,7 +193,11 @@ impl<'a> Record<'a> {
 
     fn add(&mut self, line: &Line, number: usize) {
         // Bare text is most often a sentence that was wrapped, and a needle may span the break.
-        let is_prose = line.part == LinePart::Either || self.header.format == Format::Plain && !self.is_trace();
+        let is_prose = line.part == LinePart::Either
+            || self.header.format == Format::Plain && !self.is_trace()
+            || self.holds_barred(line);
+        let seam = Seam { text: self.text.len(), end: self.extent.end, start: line.extent.start };
+        self.bare_end = (line.part == LinePart::Either && self.header.format == Format::Klog).then_some(seam);
         self.line.text.reserve(line.text.len() + 1);
         self.line.text.push(if is_prose { b" " } else { b"\n" });
         let start = if is_prose { skip_while(&line.text, 0, |byte| matches!(byte, b' ' | b'\t')) } else { 0 };

@@ -123,3 +123,42 @@ fn a_level_may_be_a_number() {
     assert_eq!(report["sources"][0]["unexplained"], 2);
     assert_eq!(report["unexplained"][0]["level"], "error");
 }
+
+#[test]
+fn headers_for_people_give_a_level_and_the_message() {
+    let flux = "Kustomization/apps.flux-system - no shard";
+    for (log, text) in [
+        (format!("2026-03-01T10:00:00.120Z error {flux}").as_str(), flux),
+        ("2026-03-01 10:00:00.120 [ERROR][40] sync.go 147: no shard", "no shard"),
+        ("2026-03-01T10:00:00.120Z [ERROR] till: no shard", "till: no shard"),
+        ("2026-03-01T10:00:00.120Z [ERROR] till: no sale:\n  error=\n  | no\n  | shard\n", "till: no sale: no shard"),
+        ("<Mar 1, 2026 1:00:00,120 PM UTC> <Error> <Till> <BEA-000001> <no shard", "no shard"),
+        ("####<Mar 1, 2026 1:00:00 PM UTC> <Critical> <Till> <host> <> <BEA-000001> <no shard", "no shard"),
+        ("INFO[2026-03-01 10:00:00] E0301 10:00:00.000000 9 a.go:1] no shard  component=kubelet", "no shard"),
+    ] {
+        assert_eq!(records(log), [text], "{log}");
+        let report = Scratch::new().write("a.log", log).report(&["a.log"]);
+        assert_eq!(report["unexplained"][0]["level"], "error", "{log}");
+    }
+}
+
+#[test]
+fn a_wrappers_time_leaves_a_scripts_own_tag_alone() {
+    assert_eq!(records("2026-03-01T10:00:00.1234567Z [ERROR]  no shard"), ["[ERROR]  no shard"]);
+}
+
+#[test]
+fn lines_that_stand_alone_are_not_joined_to_the_record_above() {
+    let klog = "I0301 10:00:00.000000 1 a.go:1] listing";
+    let access = r#"192.0.2.7 - - [01/Mar/2026:10:00:00 +0000] "GET / HTTP/1.1" 200 5"#;
+    assert_eq!(records(&format!("{klog}\n{access}\n")), ["listing", access]);
+    let stack = format!("{klog}\nthe shards\nthe list is empty\nshop.example/cmd/app.run\n");
+    assert_eq!(records(&stack), ["listing the shards", "the list is empty", "shop.example/cmd/app.run"]);
+}
+
+#[test]
+fn a_blank_line_ends_a_paragraph_of_terraform() {
+    let source = r#"29: resource "shop_till" "main" {"#;
+    let log = format!("│ Error: no till\n│ \n│   with shop_till.main,\n│   {source}\n│ \n│ the drawer\n│ is stuck\n");
+    assert_eq!(records(&log)[2..], [source, "the drawer is stuck"]);
+}

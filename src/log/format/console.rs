@@ -4,9 +4,13 @@
 //! - raft and gRPC in etcd 3.4: `raft2020/01/02 15:04:05 INFO: message`
 //! - zap's console form: `TIME<tab>ERROR<tab>logger<tab>message<tab>{"key": "value"}`
 //! - logrus on a terminal: `WARN[0012] message  key=value`
+//! - hclog: `2020-01-02T15:04:05.000Z [ERROR] logger: message: error=…`
+//! - Calico: `2020-01-02 15:04:05.000 [ERROR][40] file.go 147: message`
+//! - `flux logs`: `TIME error Kind/name.namespace - message`
 
-use super::{Format, Header, Level, structured};
+use super::{Format, Header, Level, caller_range, structured};
 use crate::log::message::{Key, Parts};
+use crate::log::search::{skip_digits, skip_until};
 use crate::log::stamp;
 use crate::log::text::{has_at, skip_while};
 
@@ -33,10 +37,41 @@ pub fn header(line: &[u8], start: usize) -> Option<Header> {
         header.body = if has_at(line, package_end, b": ") { package_end + 2 } else { word_end + 3 };
         return Some(header);
     }
+    if word_end == word {
+        return with_bracketed_level(line, word, header);
+    }
+    let level = Level::parse(&line[word..word_end])?;
     // `TIME Error: …` is a wrapper's time in front of a bare line.
     let is_level = line.get(word_end) == Some(&b'\t') || line[word..word_end].iter().all(u8::is_ascii_uppercase);
-    header.level = Some(Level::parse(&line[word..word_end]).filter(|_| is_level && word > time_end)?);
+    header.level = Some((word > time_end && (is_level || names_flux_object(line, word_end))).then_some(level)?);
     header.body = skip_while(line, word_end, |byte| matches!(byte, b':' | b' ' | b'\t'));
+    Some(header)
+}
+
+/// ` Kustomization/apps.flux-system - `
+fn names_flux_object(line: &[u8], at: usize) -> bool {
+    let kind_end = skip_while(line, at + 1, |byte| byte.is_ascii_alphabetic());
+    has_at(line, at, b" ") && has_at(line, kind_end, b"/") && has_at(line, skip_until(line, kind_end, [b' ']), b" - ")
+}
+
+/// These programs write milliseconds. A finer or a coarser time is a wrapper's, in front of a script's own `[ERROR]`.
+fn with_bracketed_level(line: &[u8], open: usize, mut header: Header) -> Option<Header> {
+    let fraction = header.lead.start + "2020-01-02 15:04:05.".len();
+    if !has_at(line, open, b"[") || fraction > header.lead.end || skip_digits(line, fraction) != fraction + 3 {
+        return None;
+    }
+    let close = skip_while(line, open + 1, |byte| byte.is_ascii_uppercase());
+    header.level = Some(Level::parse(line.get(open + 1..close)?).filter(|_| has_at(line, close, b"]"))?);
+    let mut end = close + 1;
+    if has_at(line, end, b"[") {
+        let file = skip_digits(line, end + 1);
+        has_at(line, file, b"] ").then_some(())?;
+        let file = file + 2..skip_until(line, file + 2, [b' ']);
+        let number_end = skip_digits(line, (file.end + 1).min(line.len()));
+        has_at(line, number_end, b":").then_some(())?;
+        (header.caller, end) = (caller_range(line, file), number_end + 1);
+    }
+    header.body = skip_while(line, end, |byte| matches!(byte, b':' | b' '));
     Some(header)
 }
 
@@ -55,7 +90,7 @@ pub fn terminal_header(line: &[u8], start: usize) -> Option<Header> {
 }
 
 pub fn parts(raw: &[u8], body: usize) -> Parts {
-    let line_end = memchr::memchr(b'\n', &raw[body..]).map_or(raw.len(), |at| body + at);
+    let mut line_end = memchr::memchr(b'\n', &raw[body..]).map_or(raw.len(), |at| body + at);
     // A paste may have turned the tabs into spaces.
     let fields = memchr::memmem::find_iter(&raw[body..line_end], b"{\"").map(|at| body + at);
     let fields = fields.into_iter().find(|at| raw[at - 1].is_ascii_whitespace() && raw[..line_end].ends_with(b"}"));
@@ -68,6 +103,14 @@ pub fn parts(raw: &[u8], body: usize) -> Parts {
     parts.message = start..end;
     if start > body {
         parts.pairs.push((Key::Given("logger"), body..start - 1));
+    }
+    // hclog puts an error of several lines below its key.
+    if has_at(raw, line_end, b"\n  error=") {
+        let error = skip_while(raw, line_end + "\n  error=".len(), |byte| byte == b' ');
+        let error_end = skip_until(raw, error, [b'\n']);
+        parts.pairs.push((Key::Given("error"), error..error_end));
+        parts.message.end -= usize::from(raw[start..end].ends_with(b":"));
+        line_end = error_end;
     }
     if line_end < raw.len() {
         parts.pairs.push((Key::Given("stacktrace"), line_end + 1..raw.len()));

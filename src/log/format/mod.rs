@@ -10,6 +10,7 @@ pub mod plain;
 pub mod request;
 mod structured;
 pub mod trace;
+mod weblogic;
 
 use std::ops::Range;
 
@@ -45,7 +46,7 @@ pub enum Format {
     /// klog's JSON, zap and their like.
     Json,
     Audit,
-    /// capnslog, zap's console form, and logrus on a terminal.
+    /// capnslog, zap's console form, logrus on a terminal, and others that are meant for people.
     Console,
     Logfmt,
     Panic,
@@ -91,6 +92,7 @@ impl Header {
             b'{' => structured::header(line, at),
             b't' | b'l' => logfmt::header(line, at),
             b'0'..=b'9' | b'r' => console::header(line, at),
+            b'<' | b'#' => weblogic::header(line, at),
             _ => klog::header(line, at).or_else(|| console::terminal_header(line, at)),
         }
     }

@@ -44,6 +44,12 @@ pub fn has_error_tag(line: &[u8]) -> bool {
         || line[..end].split(|byte| matches!(byte, b' ' | b'[' | b']')).any(|word| word == b"ERROR")
 }
 
+/// The common log format of web servers: `192.0.2.7 - - [01/Mar/2026:10:00:00 +0000] "GET …`.
+pub fn is_access_line(line: &[u8]) -> bool {
+    let client_end = skip_until(line, 0, [b' ']);
+    has_at(line, client_end, b" - ") && memchr::memmem::find(&line[client_end..], b"] \"").is_some()
+}
+
 pub fn header(line: &[u8]) -> Header {
     if cross(line).is_some() {
         return Header { level: Some(Level::Error), ..Header::default() };

@@ -33,6 +33,8 @@ pub struct Wrapping {
     pub is_entry: bool,
     /// It is in one of the boxes that Terraform wraps its errors in.
     pub is_boxed: bool,
+    /// It stood behind an indented bar, as the lines of a value do in hclog.
+    pub is_barred: bool,
 }
 
 /// Strips every wrapper from `text`, and gives the header of what remains if it has one.

@@ -18,7 +18,10 @@ pub fn strip(text: &mut Text, wrapping: &mut Wrapping) -> bool {
         }
         // A quotation in Markdown, and `minikube logs`.
         Some(b'>' | b'*') if text.get(1) == Some(&b' ') && !has_at(text, 2, b"logger=") => Some(2),
-        Some(b'|' | b' ') if let Some(end) = gutter(text, 0) => Some(end),
+        Some(b'|' | b' ') if let Some(end) = gutter(text, 0) => {
+            wrapping.is_barred = text[0] == b' ';
+            Some(end)
+        }
         Some(_) => syslog(text, wrapping).or_else(|| after_weekday(text, wrapping)),
         None => None,
     };
@@ -28,7 +31,8 @@ pub fn strip(text: &mut Text, wrapping: &mut Wrapping) -> bool {
 /// The bar that act and Buildkite put before a step's output. The row of a table also ends with one.
 fn gutter(line: &[u8], at: usize) -> Option<usize> {
     let bar = skip_while(line, at, |byte| byte == b' ');
-    (bar <= at + 3 && has_at(line, bar, b"| ") && !line.trim_ascii_end().ends_with(b"|")).then_some(bar + 2)
+    let end = line.trim_ascii_end().len();
+    (bar <= at + 3 && has_at(line, bar, b"| ") && (end == bar + 1 || line[end - 1] != b'|')).then_some(bar + 2)
 }
 
 /// Jenkins: `10:00:00  `. It has no date, and is in the zone of whoever copied it, so it gives no time.
@@ -129,7 +133,11 @@ fn host_and_unit(line: &[u8], at: usize, wrapping: &mut Wrapping) -> Option<usiz
         return None;
     }
     // What systemd says of a service, such as that it exited, belongs with that service's own lines.
-    let subject = || line.get(colon + 2..skip_while(line, colon + 2, is_name_byte))?.strip_suffix(b".service");
+    let subject = || {
+        // Older releases write `Unit kubelet.service entered failed state.`
+        let start = colon + if has_at(line, colon, b": Unit ") { ": Unit ".len() } else { 2 };
+        line.get(start..skip_while(line, start, is_name_byte))?.strip_suffix(b".service")
+    };
     let unit = &line[host_end + 1..unit_end];
     match unit.strip_suffix(b".service").or_else(|| (unit == b"systemd").then(subject)?) {
         Some(service) => {

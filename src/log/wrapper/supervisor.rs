@@ -2,12 +2,32 @@
 
 use super::Wrapping;
 use crate::log::format::{Format, Header, klog};
-use crate::log::text::{Text, Unquoting, string_end};
+use crate::log::text::{Text, Unquoting, skip_while, string_end};
 
-/// Replaces a logfmt record by its message, if that is a whole klog record.
+/// Replaces a record of logrus by its message, if that is a whole klog record.
 #[inline]
 pub fn open(text: &mut Text, header: &Header, wrapping: &mut Wrapping) -> Option<()> {
-    (header.format == Format::Logfmt && klog::header(text, header.body).is_some()).then_some(())?;
+    let holds_klog = || klog::header(text, header.body).is_some();
+    match header.format {
+        Format::Logfmt if holds_klog() => open_logfmt(text, header, wrapping),
+        Format::Console if holds_klog() => open_terminal(text, header, wrapping),
+        _ => None,
+    }
+}
+
+/// `INFO[TIME] message  component=kubelet`
+fn open_terminal(text: &mut Text, header: &Header, wrapping: &mut Wrapping) -> Option<()> {
+    const KEY: &[u8] = b" component=";
+    let key = header.body + memchr::memmem::rfind(&text[header.body..], KEY)?;
+    let name = key + KEY.len();
+    wrapping.stream.add(&text[name..skip_while(text, name, |byte| byte != b' ')]);
+    wrapping.add_stamp(header.stamp);
+    let end = text[..key].trim_ascii_end().len();
+    text.keep(header.body..end);
+    Some(())
+}
+
+fn open_logfmt(text: &mut Text, header: &Header, wrapping: &mut Wrapping) -> Option<()> {
     let quote = header.body.checked_sub(1).filter(|quote| text[*quote] == b'"')?;
     let end = string_end(text, quote)?;
     let mut at = end;
