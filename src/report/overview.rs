@@ -144,7 +144,7 @@ pub fn hints(report: &Report, unexplained_listed: bool) -> Vec<String> {
     }
     if !unexplained_listed && !report.unexplained.is_empty() {
         let kinds = counted(report.unexplained.len(), "kind");
-        hints.push(format!("--unexplained lists {kinds} of warning or error that no rule knows."));
+        hints.push(format!("--unexplained lists {kinds} of warning or error that no specific rule knows."));
     }
     hints
 }
