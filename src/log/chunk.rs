@@ -13,6 +13,9 @@ const LONGEST_RECORD: usize = 4 * MIB;
 /// An export that is out of order is sorted in blocks of this size.
 const SORTED_BLOCK: usize = 8 * MIB;
 const LARGEST_DOCUMENT: usize = 64 * MIB;
+/// The most bytes of a short input, and the most lines.
+pub const LONGEST_PASTE: u64 = 16 << 10;
+const MOST_PASTED_LINES: usize = 60;
 
 /// How much to read at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +34,7 @@ pub struct Chunk {
     skipped: usize,
     starts_mid_line: bool,
     ends_mid_line: bool,
+    is_first: bool,
     pub is_last: bool,
     layout: Arc<Layout>,
 }
@@ -58,6 +62,12 @@ impl Default for Chunking {
 impl Chunk {
     pub fn bytes(&self) -> &[u8] {
         &self.buffer[..self.length]
+    }
+
+    /// Whether it is all of an input that is short enough to try every line of.
+    pub fn is_short_input(&self) -> bool {
+        let lines = || memchr::memchr_iter(b'\n', self.bytes()).count();
+        self.is_first && self.is_last && self.length as u64 <= LONGEST_PASTE && lines() <= MOST_PASTED_LINES
     }
 
     pub fn records<'a>(&'a self, mut emit: impl FnMut(Item<'_, 'a>)) {
@@ -136,6 +146,7 @@ impl<'r> Chunker<'r> {
         chunk.buffer.resize(chunk.buffer.len().max(self.carried.len()), 0);
         chunk.buffer[..self.carried.len()].copy_from_slice(&self.carried);
         (chunk.length, chunk.starts_mid_line, chunk.ends_mid_line) = (self.carried.len(), self.mid_line, false);
+        chunk.is_first = self.layout.is_none();
         let was_skipping = std::mem::take(&mut self.skipping);
         let cut = self.read_to_cut(chunk).inspect_err(|_| self.is_finished = true);
         let end = *cut.as_ref().unwrap_or(&chunk.length);

@@ -63,6 +63,11 @@ impl<'a> Locator<'a> {
         Self { bytes, path, encoding, start, last: (0, start) }
     }
 
+    /// About how far into its file the chunk ends.
+    pub fn reach(&self) -> u64 {
+        self.start.byte + self.bytes.len() as u64
+    }
+
     /// `span` is in the record's own text.
     pub fn label(&mut self, span: Span, record: &RecordPosition) -> Label {
         let span = record.origins.span(span.start as usize..span.end as usize);

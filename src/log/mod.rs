@@ -19,9 +19,9 @@ mod survey;
 mod text;
 mod wrapper;
 
-pub use chunk::{Chunk, Chunker, Chunking};
+pub use chunk::{Chunk, Chunker, Chunking, LONGEST_PASTE};
 pub use clock::{Calendar, Clock, time_of_day, years_towards};
-pub use format::{Glance, Level, REQUEST, SCHEMAS, STEP, Supplied};
+pub use format::{EXCERPT, Glance, Level, REQUEST, SCHEMAS, STEP, Supplied};
 pub use line::{is_klog, starts_anew};
 pub use locate::{Cursor, Extent, Locator, RecordPosition};
 pub use message::Message;

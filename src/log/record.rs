@@ -304,6 +304,16 @@ impl<'a> Record<'a> {
         self.is_error().then(|| fatal::error_record(message))
     }
 
+    /// Whether it gives an `excerpt-line`, if its input is short.
+    pub fn is_excerpt_line(&self) -> bool {
+        let is_response = self.header.format == Format::Json && self.level().is_none() && self.header.stamp.is_none();
+        self.is_command_output() || is_response || self.is_error()
+    }
+
+    pub fn excerpt_fact(&self, message: &Message) -> Option<Supplied> {
+        self.is_excerpt_line().then(|| fatal::excerpt_line(message))
+    }
+
     pub fn request_fact(&self, message: &Message) -> Option<Supplied> {
         request::fact(message, self.header.format, self.request_latency()?)
     }

@@ -25,6 +25,8 @@ pub const FINDING_FIELDS: &[(&str, Type)] = &[
     ("lasted", Type::Duration),
     ("first", Type::Text),
     ("last", Type::Text),
+    ("log_records", Type::Number),
+    ("log_pasted", Type::Bool),
 ];
 
 #[derive(Debug)]

@@ -53,3 +53,20 @@ fn a_fault_that_had_stopped_does_not_stand_for_a_later_death() {
     assert_eq!(dying_at("01:00:02"), ["shard-busy"]);
     assert_eq!(dying_at("01:30:00"), ["unexplained-fatal", "shard-busy"]);
 }
+
+#[test]
+fn the_net_for_pastes_is_only_for_short_logs_that_are_named() {
+    let line = "The till cannot open its drawer\n";
+    assert_eq!(rules_for(line, &[]), ["unexplained-output"]);
+    for lines in [45, 200] {
+        assert_eq!(rules_for(&("Counting the coins\n".repeat(lines) + line), &[]), [""; 0]);
+    }
+    let table = format!("$ kubectl get configmaps\nNAME     DATA   AGE\n{}", "prices   1      9d\n".repeat(1000));
+    let transcript = format!("{table}$ shop open\n{line}");
+    assert_eq!(rules_for(&transcript, &[]), [""; 0]);
+    let scratch = Scratch::new();
+    assert!(!scratch.pipe(&["check", "-"], transcript.as_bytes()).stdout.contains("unexplained-output"));
+    scratch.write("bundle/till.log", line).write("bundle/notes.txt", line);
+    assert!(findings(&scratch.report(&["bundle"])).is_empty());
+    assert!(scratch.pipe(&["check", "-"], line.as_bytes()).stdout.contains("unexplained-output"));
+}

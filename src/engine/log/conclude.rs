@@ -213,6 +213,8 @@ impl Subject<'_> {
             field(subject_state.longest_episode.map(Value::Duration)),
             time(subject_state.episodes.first().map(|episode| episode.start)),
             time(subject_state.episodes.last().map(|episode| episode.end)),
+            Field::derived(self.source.summary.records as f64),
+            Field::derived(self.source.is_pasted),
         ]);
         row.extend(subject_state.tally().counts.iter().map(|count| Field::derived(*count as f64)));
         for values in &subject_state.collected {

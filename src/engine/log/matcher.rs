@@ -11,7 +11,7 @@ use super::memo::Memo;
 use super::plan::{BlindSpotSet, Gating, Plan};
 use super::unmatched::{self, Unmatched};
 use crate::cluster::Knowledge;
-use crate::log::{Chunk, Glance, Item, Level, Message, REQUEST, Record, StreamName};
+use crate::log::{Chunk, Glance, Item, Level, Message, REQUEST, Record, SCHEMAS, StreamName};
 use crate::rule::{Noise, Rule};
 
 pub struct Matcher<'p> {
@@ -19,11 +19,17 @@ pub struct Matcher<'p> {
     candidates: Vec<usize>,
     lower_case: Vec<u8>,
     memo: Memo,
+    is_short_input: bool,
 }
 
 impl<'p> Matcher<'p> {
     pub fn new(plan: &'p Plan<'p>) -> Self {
-        Self { plan, candidates: Vec::new(), lower_case: Vec::new(), memo: Memo::default() }
+        Self { plan, candidates: Vec::new(), lower_case: Vec::new(), memo: Memo::default(), is_short_input: false }
+    }
+
+    /// The records that follow are from this chunk.
+    pub fn enter(&mut self, chunk: &Chunk) {
+        self.is_short_input = chunk.is_short_input();
     }
 
     pub fn chunk_facts(&mut self, chunk: &Chunk) -> ChunkFacts {
@@ -31,6 +37,7 @@ impl<'p> Matcher<'p> {
             ChunkFacts { entries: Vec::with_capacity(chunk.bytes().len() / 128), ..ChunkFacts::default() };
         let mut numbers = FxHashMap::<StreamName, u32>::default();
         let mut stream = 0;
+        self.enter(chunk);
         chunk.records(|item| {
             let record = match item {
                 Item::Record(record) => record,
@@ -108,7 +115,9 @@ impl<'p> Matcher<'p> {
         let is_step_wanted = |step: &Glance| rest == Intermediates::Kept || self.plan.wanted_steps.may_be_met(step);
         record.trace_facts(message, is_step_wanted, |supplied| extractor.add_supplied(supplied));
         let request = with_request.then(|| record.request_fact(message)).flatten();
-        for supplied in [request, record.fatal_fact(message), record.error_fact(message)].into_iter().flatten() {
+        let excerpt = self.is_short_input.then(|| record.excerpt_fact(message)).flatten();
+        for supplied in [request, record.fatal_fact(message), record.error_fact(message), excerpt].into_iter().flatten()
+        {
             extractor.add_supplied(supplied);
         }
         extractor.finish(rest)
@@ -124,6 +133,11 @@ impl<'p> Matcher<'p> {
                 self.choose_patterns(record);
                 let is_telling = is_wanted || !self.candidates.is_empty() || record.is_error();
                 (self.plan.uses[REQUEST].covers, is_telling.then(|| self.interpret(record, is_wanted)))
+            }
+            // It says more here than it would in a long log, so it must stay out of the memo.
+            None if self.is_short_input && record.is_excerpt_line() => {
+                self.choose_patterns(record);
+                (0, Some(self.interpret(record, false)))
             }
             None => (0, self.read_message(record, is_trouble)),
         };
@@ -176,6 +190,9 @@ impl<'p> Matcher<'p> {
                 (is_context || !matched.is_empty()).then_some((fact, matched))
             });
         let mut facts: Vec<_> = facts.collect();
+        if self.is_short_input {
+            prefer_known_wording(&mut facts, self.plan);
+        }
         let (plan, mut verdict) = (self.plan, None);
         let mut is_noise = || *verdict.get_or_insert_with(|| self.noise(record, &message).is_some());
         give_way(&mut facts, record, &plan.rules.rules, &mut is_noise);
@@ -184,6 +201,17 @@ impl<'p> Matcher<'p> {
             false => unmatched::unexplained(record, &message, level),
         });
         Arc::new(RecordFacts { facts, unmatched, covered, is_fatal: trouble == Some(Level::Fatal) })
+    }
+}
+
+/// Any line of an excerpt is a fact, so a vague rule for that knows less than every rule that knows the line's wording.
+fn prefer_known_wording(facts: &mut [(LogFact, Vec<usize>)], plan: &Plan) {
+    let is_of_excerpt = |fact: &LogFact| plan.uses[fact.kind].is_of_excerpt;
+    let is_worded = |fact: &LogFact| fact.kind >= SCHEMAS.len() && !is_of_excerpt(fact);
+    if facts.iter().any(|(fact, matched)| is_worded(fact) && !matched.is_empty()) {
+        for (_, matched) in facts.iter_mut().filter(|(fact, _)| is_of_excerpt(fact)) {
+            matched.retain(|index| !plan.rules.rules[*index].gives_way);
+        }
     }
 }
 

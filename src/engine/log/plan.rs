@@ -1,8 +1,10 @@
 //! The rules, indexed for scanning.
 
+use rustc_hash::FxHashSet;
+
 use super::demand::Demands;
 use crate::fact::Field;
-use crate::log::{Level, REQUEST, STEP};
+use crate::log::{EXCERPT, Level, REQUEST, STEP};
 use crate::rule::gate::Gate;
 use crate::rule::{Condition, KindId, LEVEL, Pattern, RuleSet, Slot, Test};
 
@@ -29,6 +31,8 @@ pub struct Plan<'r> {
     pub(super) uses: Vec<Uses>,
     pub(super) wanted_requests: Demands,
     pub(super) wanted_steps: Demands,
+    /// The inputs that the user named, but for those that are known to be long.
+    pub(super) pastes: FxHashSet<&'r str>,
 }
 
 /// One bit for each level, and one for none.
@@ -50,13 +54,18 @@ pub(super) struct Uses {
     pub covers: BlindSpotSet,
     /// The most fields of this or any fact that is made from it, which may take over its row.
     pub width: usize,
+    /// It is `excerpt-line`, or is made from that.
+    pub is_of_excerpt: bool,
 }
 
 impl<'r> Plan<'r> {
     pub fn new(rules: &'r RuleSet, gating: Gating) -> Self {
         let mut uses: Vec<_> = rules.kinds.iter().map(|_| Uses::default()).collect();
+        uses[EXCERPT].is_of_excerpt = true;
         for (index, pattern) in rules.patterns.iter().enumerate() {
-            pattern.from.iter().for_each(|from| uses[*from].derived.push(index));
+            let Some(from) = pattern.from else { continue };
+            uses[from].derived.push(index);
+            uses[pattern.kind].is_of_excerpt |= uses[from].is_of_excerpt;
         }
         // Rules that are not selected still run, so that what they know is not called unexplained.
         for (index, rule) in rules.rules.iter().enumerate() {
@@ -89,7 +98,12 @@ impl<'r> Plan<'r> {
             levels: rules.patterns.iter().map(levels).collect(),
             waits: rules.rules.iter().map(|rule| rule.log().is_some() && rule.waits_for_source()).collect(),
             uses,
+            pastes: FxHashSet::default(),
         }
+    }
+
+    pub fn with_pastes(self, paths: impl Iterator<Item = &'r str>) -> Self {
+        Self { pastes: paths.collect(), ..self }
     }
 
     /// The patterns, and the noise, whose needles `text` holds.

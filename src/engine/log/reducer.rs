@@ -12,7 +12,7 @@ use super::plan::Plan;
 use super::rule_state::{Progress, RuleState};
 use super::source::Source;
 use crate::finding;
-use crate::log::{Calendar, Clock, DAY, Locator, StreamName};
+use crate::log::{Calendar, Clock, DAY, LONGEST_PASTE, Locator, StreamName};
 
 /// Further streams of one file are read as one.
 const MOST_STREAMS: usize = 2000;
@@ -45,6 +45,8 @@ pub struct Reducer<'p> {
     index: FxHashMap<String, FxHashMap<String, usize>>,
     frame: Option<String>,
     allowances: Allowances,
+    /// Its logs are too long for a paste, or are parts of something that is.
+    is_long: bool,
 }
 
 impl<'p> Reducer<'p> {
@@ -56,11 +58,13 @@ impl<'p> Reducer<'p> {
             index: FxHashMap::default(),
             frame: None,
             allowances: Allowances::default(),
+            is_long: false,
         }
     }
 
     /// Gives the number of records.
     pub fn feed(&mut self, origin: &Origin, chunk_facts: ChunkFacts, locator: &mut Locator) -> u64 {
+        self.is_long |= locator.reach() > LONGEST_PASTE;
         let mut numbers = vec![None; chunk_facts.streams.len()];
         let (mut records, mut fresh) = (0, Vec::new());
         let mut matched = chunk_facts.matched.into_iter();
@@ -132,6 +136,7 @@ impl<'p> Reducer<'p> {
     fn conclude(&mut self, has_ended: bool) -> Vec<SourceResult> {
         let sources = self.sources.iter_mut().filter(|source| source.summary.records > 0);
         let results = sources.map(|source| {
+            source.is_pasted &= !self.is_long;
             let progress = Progress { time: source.period.map(|(_, end)| end), has_ended };
             source
                 .rule_states
@@ -158,7 +163,9 @@ impl<'p> Reducer<'p> {
             let clock = Clock::new(&self.time_filter.calendar, self.time_filter.latest(origin.written));
             let host =
                 host_at.filter(|_| name == *label).and_then(|at| label.get(at.into()..)?.split_whitespace().next());
-            self.sources.push(Source::new(summary, host, clock, &self.plan.rules.vocabulary));
+            let mut source = Source::new(summary, host, clock, &self.plan.rules.vocabulary);
+            source.is_pasted = self.frame.is_none() && self.plan.pastes.contains(origin.path);
+            self.sources.push(source);
             self.sources.len() - 1
         });
         origin.path.clone_into(&mut self.sources[number].summary.path);

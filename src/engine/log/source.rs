@@ -26,6 +26,8 @@ const MOST_ADDRESSES: usize = 8;
 
 pub(super) struct Source<'r> {
     pub summary: finding::Source,
+    /// Its file is short and was named by the user, and no dump or transcript frames it as a container's log.
+    pub is_pasted: bool,
     pub clock: Clock,
     /// The time of the last record that had one.
     pub now: Option<Micros>,
@@ -57,6 +59,7 @@ impl<'r> Source<'r> {
             addresses: Vec::new(),
             embeds_others: component.is_some_and(|name| vocabulary.embeds_others(name)),
             summary,
+            is_pasted: false,
             clock,
             now: None,
             period: None,

@@ -1,6 +1,6 @@
 //! The facts of records that tell of an error. No literal that is long enough to search for marks them.
 
-use super::{ANY_ERROR, CROSSED, ERROR, FATAL, Format, Header, Level, Supplied, plain};
+use super::{ANY_ERROR, CROSSED, ERROR, EXCERPT, FATAL, Format, Header, Level, Supplied, plain};
 use crate::fact::{Schema, Type};
 use crate::log::message::Message;
 use crate::log::text::skip_while;
@@ -31,6 +31,19 @@ pub const CROSSED_LINE: Schema = Schema {
     about: "A line with no header that opens with a cross, such as `✗` or `[✖]`.",
     fields: &[("text", Type::Text, "the rest of it")],
 };
+
+pub const EXCERPT_LINE: Schema = Schema {
+    name: "excerpt-line",
+    about: "A line with no header, JSON with no level or time, or a record at the level `error`, in a log of at most 60 lines and 16 KiB.",
+    fields: &[("text", Type::Text, "its first line")],
+};
+
+pub fn excerpt_line(message: &Message) -> Supplied {
+    // JSON with no message starts with its first key.
+    let start = skip_while(&message.text, 0, |byte| byte == b'\n');
+    let line = start..skip_while(&message.text, start, |byte| byte != b'\n');
+    Supplied { schema: EXCERPT, span: message.text.span(line.clone()), fields: vec![message.field(line, Type::Text)] }
+}
 
 pub fn error_record(message: &Message) -> Supplied {
     const LONGEST_OPERATION: usize = 60;

@@ -31,6 +31,7 @@ pub const SCHEMAS: &[Schema] = &[
     fatal::ERROR_LINE,
     fatal::ERROR_RECORD,
     fatal::CROSSED_LINE,
+    fatal::EXCERPT_LINE,
 ];
 const TRACE: usize = 0;
 pub const STEP: usize = 1;
@@ -39,6 +40,7 @@ const FATAL: usize = 3;
 const ERROR: usize = 4;
 const ANY_ERROR: usize = 5;
 const CROSSED: usize = 6;
+pub const EXCERPT: usize = 7;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
