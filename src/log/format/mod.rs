@@ -10,6 +10,7 @@ pub mod plain;
 pub mod request;
 mod structured;
 pub mod trace;
+mod weblogic;
 
 use std::ops::Range;
 
@@ -30,6 +31,7 @@ pub const SCHEMAS: &[Schema] = &[
     fatal::ERROR_LINE,
     fatal::ERROR_RECORD,
     fatal::CROSSED_LINE,
+    fatal::EXCERPT_LINE,
 ];
 const TRACE: usize = 0;
 pub const STEP: usize = 1;
@@ -38,6 +40,7 @@ const FATAL: usize = 3;
 const ERROR: usize = 4;
 const ANY_ERROR: usize = 5;
 const CROSSED: usize = 6;
+pub const EXCERPT: usize = 7;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
@@ -45,7 +48,7 @@ pub enum Format {
     /// klog's JSON, zap and their like.
     Json,
     Audit,
-    /// capnslog, zap's console form, and logrus on a terminal.
+    /// capnslog, zap's console form, logrus on a terminal, and others that are meant for people.
     Console,
     Logfmt,
     Panic,
@@ -91,6 +94,7 @@ impl Header {
             b'{' => structured::header(line, at),
             b't' | b'l' => logfmt::header(line, at),
             b'0'..=b'9' | b'r' => console::header(line, at),
+            b'<' | b'#' => weblogic::header(line, at),
             _ => klog::header(line, at).or_else(|| console::terminal_header(line, at)),
         }
     }
