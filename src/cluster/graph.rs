@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::address::Address;
 use super::name::{NODE, Name, ObjectName};
-use super::vocabulary::RoleId;
+use super::vocabulary::{EntityKind, RoleId};
 
 pub type EntityId = usize;
 
@@ -58,6 +58,18 @@ pub struct Cluster {
     /// By entity: its edges, and those that lead to it.
     outgoing: Vec<Vec<(Edge, EntityId)>>,
     incoming: Vec<Vec<(Edge, EntityId)>>,
+}
+
+impl EntityKind {
+    /// Each edge, with the kinds that it may lead to.
+    pub fn neighbours(&self) -> [(Edge, &[String]); 4] {
+        [
+            (Edge::RunsOn, &self.runs_on),
+            (Edge::OwnedBy, &self.owned_by),
+            (Edge::Backs, &self.backs),
+            (Edge::DependsOn, &self.depends_on),
+        ]
+    }
 }
 
 impl Cluster {

@@ -7,8 +7,6 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::graph::Edge;
-
 pub type RoleId = usize;
 pub type EffectId = usize;
 
@@ -161,18 +159,6 @@ impl Vocabulary {
             }
             WordIndex { widenings: (0..effects.len()).map(chain).collect(), effects, roles_by_program }
         })
-    }
-}
-
-impl EntityKind {
-    /// Each edge, with the kinds that it may lead to.
-    pub fn neighbours(&self) -> [(Edge, &[String]); 4] {
-        [
-            (Edge::RunsOn, &self.runs_on),
-            (Edge::OwnedBy, &self.owned_by),
-            (Edge::Backs, &self.backs),
-            (Edge::DependsOn, &self.depends_on),
-        ]
     }
 }
 

@@ -204,11 +204,6 @@ impl Batch {
         self.files.iter().all(|(entry, _)| name::hint(&entry.path) == name::Hint::Log)
     }
 
-    /// The paths that the user typed.
-    pub fn named(&self) -> impl Iterator<Item = &str> {
-        self.files.iter().filter(|(entry, _)| entry.reach == Reach::Named).map(|(entry, _)| entry.path.as_str())
-    }
-
     pub fn is_one_file(&self) -> bool {
         self.files.len() == 1
     }

@@ -28,6 +28,8 @@ pub const FINDING_FIELDS: &[(&str, Type)] = &[
     ("log_records", Type::Number),
     ("log_pasted", Type::Bool),
 ];
+/// So many at the end of those are newer than the first release, and give up their names to a rule's own.
+const NEWER_FINDING_FIELDS: usize = 2;
 
 #[derive(Debug)]
 pub struct LogBody {
@@ -77,6 +79,7 @@ impl LogBody {
     ) -> Result<(Self, Scope), Mistake> {
         let mut finding = fact.clone();
         finding.fields.extend(FINDING_FIELDS.iter().map(|(name, kind)| ((*name).into(), *kind)));
+        finding.yielding.extend(finding.fields.len() - NEWER_FINDING_FIELDS..finding.fields.len());
         let mut counts = Vec::new();
         for (name, condition) in &file.counts {
             finding.add_name(name, Type::Number)?;

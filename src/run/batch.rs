@@ -59,7 +59,7 @@ fn read<'p>(
     progress: &(dyn Fn(u64) + Sync),
 ) -> (Read, Vec<SourceResult>) {
     let mut result = Read { state: state::Gathered::new(is_large), ..Read::default() };
-    let mut reducer = Reducer::new(scanner.plan, &options.time_filter);
+    let mut reducer = Reducer::new(scanner.plan, &options.time_filter).for_batch_of(batch.size());
     let outcome = batch.read(&options.input, progress, &mut |member, reader| {
         if member.holds_state {
             let (input, read) =

@@ -38,8 +38,7 @@ pub struct Options {
 /// `diagnose`.
 pub fn lint(batches: &[Batch], rules: &RuleSet, options: &Options, progress: &(dyn Fn(u64) + Sync)) -> Report {
     crate::secret::prepare();
-    let short = batches.iter().filter(|batch| batch.size().is_none_or(|size| size <= crate::log::LONGEST_PASTE));
-    let plan = Plan::new(rules, options.gating).with_pastes(short.flat_map(Batch::named));
+    let plan = Plan::new(rules, options.gating);
     let scanner = scan::Scanner::new(&plan, options.chunking);
     let (mut read, logs) = batch::read_all(batches, &scanner, options, progress);
     let mut report = Report { inputs: read.inputs, problems: read.problems, ..Report::default() };

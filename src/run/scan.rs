@@ -123,11 +123,12 @@ impl<'a, 'p> Intake<'a, 'p> {
     }
 
     pub fn feed(&mut self, chunk: &Chunk, chunk_facts: ChunkFacts, extent: Extent) {
-        let Member { path, origin, cluster, modified, encoding, .. } = self.member;
+        let Member { path, origin, cluster, named, modified, encoding, .. } = self.member;
         let origin = Origin {
             path,
             stream: origin,
             cluster,
+            is_named: *named,
             written: modified.unwrap_or_else(Timestamp::now),
             is_last: self.is_only_file && chunk.is_last,
         };

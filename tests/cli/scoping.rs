@@ -27,6 +27,14 @@ fn a_users_fact_hides_a_built_in_one_that_is_not_shared() {
 }
 
 #[test]
+fn a_users_count_may_have_the_name_of_a_newer_field() {
+    let rule = "version = 1\nseverity = 'error'\nmessage = '{log_records} lost'\nhelp = 'h'\n\
+                needles = ['worker gave up']\ncounts.log_records = { level = 'warning' }";
+    let report = check("mine", rule, "E0301 10:00:00.000000 1 a.go:1] worker gave up");
+    assert_eq!(findings(&report)[0]["message"], "0 lost");
+}
+
+#[test]
 fn a_users_field_hides_a_built_in_one_that_is_not_shared() {
     let facts = "version = 1\n[[fact]]\nname = 'image-pull-failure'\nneedles = ['mirror lacks']\n\
                  regex = 'mirror lacks (?<image>\\S+) for (?<pod>\\d+)'\ntypes.pod = 'number'";

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::claims::{Evidenced, claims};
 use super::evidence::Evidence;
-use super::plan::BlindSpotSet;
+use super::plan::{BlindSpotSet, Plan};
 use super::rule_state::RuleState;
 use super::source::Source;
 use super::subject_state::SubjectState;
@@ -37,8 +37,8 @@ impl SourceResult {
         labels.for_each(Label::drop_excerpt);
     }
 
-    pub(super) fn of(source: &Source, vocabulary: &Vocabulary) -> Self {
-        let frame = source.clock.frame();
+    pub(super) fn of(source: &Source, plan: &Plan) -> Self {
+        let (frame, vocabulary) = (source.clock.frame(), &plan.rules.vocabulary);
         let mut rule_states = Vec::from_iter(&source.rule_states);
         rule_states.sort_unstable_by_key(|(rule, _)| **rule);
         let subject_states = rule_states.iter().flat_map(|&(_, rule_state)| {
@@ -55,7 +55,11 @@ impl SourceResult {
                 finding.notes.push(format!("this counts every subject after the first {index}, and names one of them"));
             }
             let ends = [subject_state.first.as_ref()?, subject_state.latest.as_ref()?];
-            reaches.push(Reach { records: ends.map(|end| end.record), gives_way: rule_state.rule.gives_way });
+            reaches.push(Reach {
+                records: ends.map(|end| end.record),
+                gives_way: rule_state.rule.gives_way,
+                is_worded: !plan.uses[rule_state.rule.kind].is_of_excerpt,
+            });
             Some((finding, ends.map(|end| end.fingerprint)))
         }));
         if reaches.iter().any(|reach| reach.gives_way) {

@@ -1,7 +1,5 @@
 //! The rules, indexed for scanning.
 
-use rustc_hash::FxHashSet;
-
 use super::demand::Demands;
 use crate::fact::Field;
 use crate::log::{EXCERPT, Level, REQUEST, STEP};
@@ -31,8 +29,6 @@ pub struct Plan<'r> {
     pub(super) uses: Vec<Uses>,
     pub(super) wanted_requests: Demands,
     pub(super) wanted_steps: Demands,
-    /// The inputs that the user named, but for those that are known to be long.
-    pub(super) pastes: FxHashSet<&'r str>,
 }
 
 /// One bit for each level, and one for none.
@@ -98,12 +94,7 @@ impl<'r> Plan<'r> {
             levels: rules.patterns.iter().map(levels).collect(),
             waits: rules.rules.iter().map(|rule| rule.log().is_some() && rule.waits_for_source()).collect(),
             uses,
-            pastes: FxHashSet::default(),
         }
-    }
-
-    pub fn with_pastes(self, paths: impl Iterator<Item = &'r str>) -> Self {
-        Self { pastes: paths.collect(), ..self }
     }
 
     /// The patterns, and the noise, whose needles `text` holds.

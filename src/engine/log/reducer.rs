@@ -31,6 +31,8 @@ pub struct Origin<'a> {
     /// Equal for the pieces of one stream.
     pub stream: &'a str,
     pub cluster: &'a str,
+    /// The user typed its path, or piped it in.
+    pub is_named: bool,
     /// No record in it is later.
     pub written: Timestamp,
     /// Nothing of the batch follows this chunk.
@@ -45,8 +47,8 @@ pub struct Reducer<'p> {
     index: FxHashMap<String, FxHashMap<String, usize>>,
     frame: Option<String>,
     allowances: Allowances,
-    /// Its logs are too long for a paste, or are parts of something that is.
-    is_long: bool,
+    /// Its input is short, as far as is known.
+    may_be_paste: bool,
 }
 
 impl<'p> Reducer<'p> {
@@ -58,13 +60,18 @@ impl<'p> Reducer<'p> {
             index: FxHashMap::default(),
             frame: None,
             allowances: Allowances::default(),
-            is_long: false,
+            may_be_paste: false,
         }
+    }
+
+    /// For a batch that the user may have pasted: one of this size, or else a stream.
+    pub fn for_batch_of(self, size: Option<u64>) -> Self {
+        Self { may_be_paste: size.is_none_or(|size| size <= LONGEST_PASTE), ..self }
     }
 
     /// Gives the number of records.
     pub fn feed(&mut self, origin: &Origin, chunk_facts: ChunkFacts, locator: &mut Locator) -> u64 {
-        self.is_long |= locator.reach() > LONGEST_PASTE;
+        self.may_be_paste &= locator.reach() <= LONGEST_PASTE;
         let mut numbers = vec![None; chunk_facts.streams.len()];
         let (mut records, mut fresh) = (0, Vec::new());
         let mut matched = chunk_facts.matched.into_iter();
@@ -136,13 +143,13 @@ impl<'p> Reducer<'p> {
     fn conclude(&mut self, has_ended: bool) -> Vec<SourceResult> {
         let sources = self.sources.iter_mut().filter(|source| source.summary.records > 0);
         let results = sources.map(|source| {
-            source.is_pasted &= !self.is_long;
+            source.is_pasted &= self.may_be_paste;
             let progress = Progress { time: source.period.map(|(_, end)| end), has_ended };
             source
                 .rule_states
                 .values_mut()
                 .for_each(|rule_state| rule_state.advance(progress, &mut self.allowances.subjects));
-            SourceResult::of(source, &self.plan.rules.vocabulary)
+            SourceResult::of(source, self.plan)
         });
         results.collect()
     }
@@ -164,7 +171,7 @@ impl<'p> Reducer<'p> {
             let host =
                 host_at.filter(|_| name == *label).and_then(|at| label.get(at.into()..)?.split_whitespace().next());
             let mut source = Source::new(summary, host, clock, &self.plan.rules.vocabulary);
-            source.is_pasted = self.frame.is_none() && self.plan.pastes.contains(origin.path);
+            source.is_pasted = self.frame.is_none() && origin.is_named;
             self.sources.push(source);
             self.sources.len() - 1
         });

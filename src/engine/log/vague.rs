@@ -13,12 +13,15 @@ const NEARBY: u64 = 12;
 pub(super) struct Reach {
     pub records: [u64; 2],
     pub gives_way: bool,
+    /// Its rule knows the wording of its line, and does not take any line of an excerpt.
+    pub is_worded: bool,
 }
 
 /// For each finding, whether it stays.
 pub(super) fn needed<'f>(findings: impl Iterator<Item = (&'f Finding, Reach)> + Clone) -> Vec<bool> {
-    let rank =
-        |(finding, reach): (&Finding, Reach)| (finding.claims.knows, finding.severity, Reverse(reach.records[0]));
+    let rank = |(finding, reach): (&Finding, Reach)| {
+        (finding.claims.knows, finding.severity, reach.is_worded, Reverse(reach.records[0]))
+    };
     let is_needless = |(own, reach): (&Finding, Reach)| {
         findings.clone().any(|(other, theirs)| {
             let is_near =
