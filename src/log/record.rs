@@ -307,7 +307,7 @@ impl<'a> Record<'a> {
     /// Whether it gives an `excerpt-line`, if its input is short.
     pub fn is_excerpt_line(&self) -> bool {
         let is_response = self.header.format == Format::Json && self.level().is_none() && self.header.stamp.is_none();
-        self.is_command_output() || is_response || self.is_error()
+        self.is_command_output() || is_response
     }
 
     pub fn excerpt_fact(&self, message: &Message) -> Option<Supplied> {

@@ -70,3 +70,8 @@ fn the_net_for_pastes_is_only_for_short_logs_that_are_named() {
     assert!(findings(&scratch.report(&["bundle"])).is_empty());
     assert!(scratch.pipe(&["check", "-"], line.as_bytes()).stdout.contains("unexplained-output"));
 }
+
+#[test]
+fn the_net_for_pastes_gives_way_to_a_later_verdict() {
+    assert_eq!(rules_for("The till cannot open its drawer\n[✖]  the shop stayed shut\n", &[]), ["unexplained-step"]);
+}

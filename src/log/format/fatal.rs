@@ -34,7 +34,7 @@ pub const CROSSED_LINE: Schema = Schema {
 
 pub const EXCERPT_LINE: Schema = Schema {
     name: "excerpt-line",
-    about: "A line with no header, JSON with no level or time, or a record at the level `error`, in a log of at most 60 lines and 16 KiB.",
+    about: "A line with no header, or JSON with no level or time, in a log of at most 60 lines and 16 KiB.",
     fields: &[("text", Type::Text, "its first line")],
 };
 
