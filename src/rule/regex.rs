@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use regex_automata::meta::Regex;
 use regex_automata::util::captures::Captures;
 use regex_automata::util::iter::Searcher;
-use regex_automata::{Input, PatternID};
+use regex_automata::{Anchored, Input, PatternID};
 use regex_syntax::hir::Hir;
 
 use super::located::Text;
@@ -90,7 +90,15 @@ impl LazyRegex {
             let regex = self.get_for(lower_case.get(searcher.input().start()..)?)?;
             let mut captures = regex.create_captures();
             searcher.advance(|input| {
-                regex.search_captures(input, &mut captures);
+                // A search that knows its start need not run backwards to find it.
+                let lead = self.required.get().and_then(|it| it.first_lead(lower_case.get(input.start()..)?));
+                let rest = input.clone().range(input.start() + lead.unwrap_or(0)..);
+                if lead.is_some() {
+                    regex.search_captures(&rest.clone().anchored(Anchored::Yes), &mut captures);
+                }
+                if !captures.is_match() {
+                    regex.search_captures(&rest, &mut captures);
+                }
                 Ok(captures.get_match())
             })?;
             Some(captures)
@@ -138,6 +146,23 @@ fn explain(error: &str, span: Range<usize>) -> Mistake {
 mod tests {
     use super::*;
     use crate::rule::{Purpose, load};
+
+    #[test]
+    fn finds_what_a_search_without_literals_finds() {
+        let sources = [
+            r"(?i)\b(?<verb>pull(?:ed)?|back-off) (?<what>\d+)",
+            r"^pull \d",
+            r"(?:no )?pull \d",
+            r"(?:back-off|\d+) x",
+        ];
+        let texts =
+            ["pull x, repull 1, PULLED 2, Back-off 3", "a pull 1\npull 2", "no pull 1 and 2 x back-off x", "pull"];
+        for (source, text) in sources.into_iter().flat_map(|source| texts.map(|text| (source, text))) {
+            let (regex, lower_case) = (LazyRegex::unchecked(source.to_owned(), None), text.to_ascii_lowercase());
+            let found = Vec::from_iter(regex.matches(text.as_bytes(), lower_case.as_bytes()).map(|it| it.get_match()));
+            assert_eq!(found, Vec::from_iter(regex.get().unwrap().find_iter(text).map(Some)), "{source} in {text}");
+        }
+    }
 
     /// Only a test compiles them at once, so a group that the text hides would fill the wrong field in a real run.
     #[test]

@@ -15,18 +15,45 @@ const MOST_CHOICES: usize = 16;
 type Choices = Vec<Vec<u8>>;
 
 #[derive(Clone, Debug, Default)]
-pub struct Required(Vec<Vec<Finder<'static>>>);
+pub struct Required {
+    anywhere: Vec<Vec<Finder<'static>>>,
+    /// A match starts with one of these, if there are any.
+    leads: Vec<Finder<'static>>,
+}
 
 impl Required {
     pub fn of(tree: &Hir) -> Self {
         let mut all = requirements(tree);
         all.sort_by_key(|choices| (choices.len(), std::cmp::Reverse(shortest(choices))));
         let finders = |choices: &Choices| choices.iter().map(|literal| Finder::new(literal).into_owned()).collect();
-        Self(all.iter().map(finders).collect())
+        Self { anywhere: all.iter().map(finders).collect(), leads: finders(&leads(tree).unwrap_or_default()) }
     }
 
     pub fn are_in(&self, lower_case: &[u8]) -> bool {
-        self.0.iter().all(|choices| choices.iter().any(|literal| literal.find(lower_case).is_some()))
+        self.anywhere.iter().all(|choices| choices.iter().any(|literal| literal.find(lower_case).is_some()))
+    }
+
+    /// The first place at which a match may start, if that is known.
+    pub fn first_lead(&self, lower_case: &[u8]) -> Option<usize> {
+        self.leads.iter().filter_map(|literal| literal.find(lower_case)).min()
+    }
+}
+
+fn leads(tree: &Hir) -> Option<Choices> {
+    let parts = match tree.kind() {
+        HirKind::Capture(group) => return leads(&group.sub),
+        HirKind::Alternation(branches) => {
+            let choices = branches.iter().map(leads).collect::<Option<Vec<_>>>()?.concat();
+            return (choices.len() <= MOST_CHOICES).then_some(choices);
+        }
+        HirKind::Concat(parts) => parts,
+        HirKind::Literal(_) => std::slice::from_ref(tree),
+        _ => return None,
+    };
+    let mut parts = parts.iter().skip_while(|part| matches!(part.kind(), HirKind::Look(_)));
+    match parts.clone().map_while(spelling).flatten().collect::<Vec<_>>() {
+        run if run.is_empty() => leads(parts.next()?),
+        run => (run.len() >= SHORTEST).then(|| vec![run]),
     }
 }
 
@@ -48,9 +75,8 @@ fn requirements(tree: &Hir) -> Vec<Choices> {
 fn in_sequence(parts: &[Hir]) -> Vec<Choices> {
     let (mut all, mut runs) = (Vec::new(), vec![Vec::new()]);
     for part in parts {
-        match (part.kind(), runs.last_mut()) {
-            (HirKind::Literal(literal), Some(run)) => run.extend(literal.0.to_ascii_lowercase()),
-            (HirKind::Class(class), Some(run)) if let Some(letter) = in_either_case(class) => run.push(letter),
+        match (spelling(part), runs.last_mut()) {
+            (Some(bytes), Some(run)) => run.extend(bytes),
             _ => {
                 all.extend(requirements(part));
                 runs.push(Vec::new());
@@ -59,6 +85,15 @@ fn in_sequence(parts: &[Hir]) -> Vec<Choices> {
     }
     all.extend(runs.into_iter().filter(|run| run.len() >= SHORTEST).map(|run| vec![run]));
     all
+}
+
+/// What a part matches, in lower case, if that is only one text.
+fn spelling(part: &Hir) -> Option<Vec<u8>> {
+    match part.kind() {
+        HirKind::Literal(literal) => Some(literal.0.to_ascii_lowercase()),
+        HirKind::Class(class) => in_either_case(class).map(|letter| vec![letter]),
+        _ => None,
+    }
 }
 
 /// `a` for `[Aa]`, which is what `(?i)` makes of a letter.
