@@ -78,7 +78,7 @@ pub fn settle(report: &mut Report, rules: &RuleSet) {
         let most = if case.is_passing() { Severity::Note } else { Severity::Warning };
         finding.severity = finding.severity.min(most.max(rule.keeps));
         if finding.status > Some(status) {
-            (finding.status, finding.status_reason) = (Some(status), Some(reason));
+            (finding.status, finding.status_reason) = (Some(status), Some(reason.into()));
         }
     }
 }

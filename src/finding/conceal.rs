@@ -24,10 +24,9 @@ pub fn conceal(report: &mut Report) {
 fn conceal_finding(finding: &mut Finding) {
     let Finding { message, help, notes, subject, status_reason, labels, fix, .. } = finding;
     let values: Vec<_> = labels.iter_mut().flat_map(Label::take_secrets).collect();
-    let texts = [message].into_iter().chain(notes).chain(status_reason);
-    let texts = texts.chain(labels.iter_mut().map(|Label { message, .. }| message));
+    [message, help].into_iter().chain(status_reason).for_each(|text| mask(text, &values));
+    let texts = notes.iter_mut().chain(labels.iter_mut().map(|Label { message, .. }| message));
     texts.chain(fix.iter_mut().map(|fix| &mut fix.message)).for_each(|text| mask(text, &values));
-    mask(help, &values);
     subject.change_values(|text| secret::masked_with(text, &values));
     for edit in fix.iter_mut().flat_map(|fix| &mut fix.edits) {
         if let Some(shown) = edit.masked.as_mut() {

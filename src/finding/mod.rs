@@ -72,8 +72,8 @@ pub struct Finding {
     pub status: Option<Status>,
     /// The grounds for the status, such as "no recurrence in the remaining 11m15s".
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub status_reason: Option<String>,
-    pub message: String,
+    pub status_reason: Option<Arc<str>>,
+    pub message: Arc<str>,
     pub help: Arc<str>,
     /// Further lines, such as the Helm template of an object or the symptom to expect.
     #[serde(skip_serializing_if = "Vec::is_empty")]

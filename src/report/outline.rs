@@ -51,7 +51,7 @@ impl<'a> Entry<'a> {
     pub fn labels(&self) -> Vec<Label> {
         let causes = self.causes.iter().filter_map(|cause| {
             let label = cause.primary()?;
-            let reason = if label.message.is_empty() { &cause.message } else { &label.message };
+            let reason = if label.message.is_empty() { &cause.message } else { label.message.as_str() };
             Some(Label { primary: false, message: format!("cause: {reason} [{}]", cause.rule), ..label.clone() })
         });
         self.finding.labels.iter().cloned().chain(causes).collect()
@@ -63,7 +63,7 @@ impl<'a> Entry<'a> {
         let mut remarks = self.chain();
         let mut add = |kind, text: String| remarks.push(Remark { kind, text });
         if let Some(status) = finding.status {
-            add(status.name(), finding.status_reason.clone().unwrap_or_default());
+            add(status.name(), finding.status_reason.as_deref().unwrap_or_default().to_owned());
         }
         for note in &finding.notes {
             add("note", note.clone());

@@ -74,7 +74,7 @@ fn build(files: &[&File], rules: &RuleSet, subject: Texts, mut matches: Vec<Matc
     Some(Finding {
         rule: lead.rule.id.clone(),
         severity: chosen.severity,
-        message: chosen.message.render(fields),
+        message: chosen.message.render(fields).into(),
         help: chosen.help.render(fields).into(),
         notes: (lead.template.map(|template| format!("rendered from {template}")).into_iter())
             .chain(deployed_by(&lead.units))

@@ -10,7 +10,7 @@ pub struct Gathered {
     /// Each with the place of its input, and with the places of its findings.
     pub(super) sources: Vec<(usize, SourceResult<usize>)>,
     claims: Pool<Claims>,
-    advice: Pool<str>,
+    words: Pool<str>,
     subjects: Pool<[(String, String)]>,
 }
 
@@ -22,7 +22,7 @@ impl Gathered {
             findings: Vec::with_capacity(inputs * FINDINGS_PER_INPUT),
             sources: Vec::with_capacity(inputs),
             claims: Pool::new(),
-            advice: Pool::new(),
+            words: Pool::new(),
             subjects: Pool::new(),
         }
     }
@@ -38,7 +38,8 @@ impl Gathered {
 
     fn keep(&mut self, mut finding: Finding) -> usize {
         self.claims.share(&mut finding.claims);
-        self.advice.share(&mut finding.help);
+        let words = [&mut finding.message, &mut finding.help].into_iter().chain(&mut finding.status_reason);
+        words.for_each(|text| self.words.share(text));
         finding.subject.share_in(&mut self.subjects);
         self.findings.push(finding);
         self.findings.len() - 1

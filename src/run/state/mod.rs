@@ -41,7 +41,7 @@ fn lint_cluster(name: &str, mut evidence: Evidence, sources: &[usize], scanner: 
         sources.iter().for_each(|source| placing::place_in_pod(&mut report.sources[*source], &census, view));
         let found = engine::config::lint(view, rules).into_iter().map(|(_, finding)| Finding {
             status: Some(Status::Ongoing),
-            status_reason: Some("when the state was recorded".to_owned()),
+            status_reason: Some("when the state was recorded".into()),
             basis: Basis::Live,
             folder: name.to_owned(),
             fix: None,

@@ -56,9 +56,10 @@ fn of_object<'s>(
             })
         });
         finding.labels = labels.collect();
-        finding.status_reason = Some(last_seen.map_or(format!("{object} reports it"), |age| {
+        let reason = last_seen.map_or(format!("{object} reports it"), |age| {
             format!("{object} last reported it {} before the recording", format_duration(age))
-        }));
+        });
+        finding.status_reason = Some(reason.into());
         finding.episodes.clear();
         let claims = finding.claims_mut();
         if claims.about.iter().all(|name| matches!(name, EntityName::Writer | EntityName::WritersNode)) {
