@@ -162,3 +162,8 @@ fn a_blank_line_ends_a_paragraph_of_terraform() {
     let log = format!("│ Error: no till\n│ \n│   with shop_till.main,\n│   {source}\n│ \n│ the drawer\n│ is stuck\n");
     assert_eq!(records(&log)[2..], [source, "the drawer is stuck"]);
 }
+
+#[test]
+fn an_editors_apostrophes_and_dashes_are_undone() {
+    assert_eq!(records("Error: can’t open ‘till’ – it is shut"), ["Error: can't open 'till' - it is shut"]);
+}

@@ -227,3 +227,11 @@ fn a_pretty_printed_record_has_the_fields_of_its_line() {
     scratch.write("lost.toml", rule).write("a.log", format!("{record:#}\n"));
     assert_eq!(findings(&scratch.report(&["--rules", "lost.toml", "a.log"]))[0]["message"], "shop/web");
 }
+
+#[test]
+fn manifests_behind_times_in_a_file_of_carriage_returns_are_mentioned() {
+    let lines = ["apiVersion: v1", "kind: ConfigMap", "metadata:", "  name: prices"];
+    let log = lines.map(|line| format!("2026-01-05T10:00:00.1234567Z {line}\r")).concat();
+    let run = Scratch::new().write("job.log", log).run(&["check", "job.log"]);
+    assert!(run.stdout.contains("to lint the manifests in it"), "{}", run.stdout);
+}

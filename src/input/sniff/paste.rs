@@ -95,7 +95,7 @@ pub fn quotes_manifest(head: &[u8]) -> bool {
     memchr::memmem::find_iter(head, "apiVersion: ").any(|at| {
         let around = &head[at.saturating_sub(NEAR)..head.len().min(at + NEAR)];
         let ends_a_line = |key: &str| {
-            let mut values = around.split(|byte| *byte == b'\n').filter_map(|line| {
+            let mut values = around.split(|byte| matches!(byte, b'\n' | b'\r')).filter_map(|line| {
                 memchr::memmem::find(line, key.as_bytes()).map(|found| line[found + key.len()..].trim_ascii())
             });
             values.any(|value| !value.contains(&b' '))

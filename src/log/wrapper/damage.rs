@@ -5,10 +5,13 @@ use crate::log::text::{Text, skip_while};
 
 /// How a colour code starts: as it is, and as a pager and rsyslog print it.
 const ESCAPES: [&str; 3] = ["\x1b", "^[", "#033"];
-const SUBSTITUTES: [(&str, &str); 9] = [
+const SUBSTITUTES: [(&str, &str); 12] = [
     ("\u{a0}", " "),
     ("“", "\""),
     ("”", "\""),
+    ("‘", "'"),
+    ("’", "'"),
+    ("–", "-"),
     ("&quot;", "\""),
     ("&#34;", "\""),
     ("&#39;", "'"),
@@ -27,7 +30,7 @@ pub fn has_spelled_damage(bytes: &[u8]) -> bool {
     ["&quot;", "&#34;", "^[[", "#033["].iter().any(|sign| memchr::memmem::find(bytes, sign.as_bytes()).is_some())
 }
 
-/// Removes colour codes, and undoes typographic quotes, no-break spaces and HTML entities.
+/// Removes colour codes, and undoes typographic quotes and dashes, no-break spaces and HTML entities.
 pub fn repair(text: &mut Text) {
     let mut clean = Text::default();
     let (mut copied, mut at) = (0, 0);
