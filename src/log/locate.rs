@@ -27,7 +27,9 @@ pub struct Extent(Cursor);
 #[derive(Clone, Debug, Default)]
 pub struct RecordPosition {
     pub origins: Origins,
-    /// The record's level and time. This and `private` are spans in the chunk.
+    /// The record with its wrappers. This, `lead` and `private` are spans in the chunk.
+    pub extent: Span,
+    /// The record's level and time.
     pub lead: Span,
     /// A part of the record that must never be shown, such as the body of an audited request.
     pub private: Option<Span>,
@@ -74,12 +76,7 @@ impl<'a> Locator<'a> {
     pub fn label(&mut self, span: Span, record: &RecordPosition) -> Label {
         let span = record.origins.span(span.start as usize..span.end as usize);
         let start = (span.start as usize).min(self.bytes.len().saturating_sub(1));
-        let (from, to) = match record.private {
-            Some(private) if start < private.start as usize => (0, private.start as usize),
-            Some(private) if start >= private.end as usize => (private.end as usize, self.bytes.len()),
-            _ => (0, self.bytes.len()),
-        };
-        let to = to.min(self.bytes.len());
+        let (from, to) = self.quotable(start, record);
         let mut end = (span.end as usize).clamp(start + 1, start + LONGEST_LABEL).min(to);
         end = memchr::memchr2(b'\n', b'\r', &self.bytes[start..end]).map_or(end, |at| start + at.max(1));
         while end < to && self.bytes[end] & 0xc0 == 0x80 && end < start + LONGEST_LABEL + 3 {
@@ -91,7 +88,7 @@ impl<'a> Locator<'a> {
         let mut excerpt = Excerpt::new(&self.bytes[from..to], start - from..end - from);
         excerpt.cut_before =
             excerpt.cut_before || excerpt.text[..excerpt.marked.start].chars().count() < first.column as usize;
-        excerpt.cut_after |= to < self.bytes.len();
+        excerpt.cut_after |= to < self.bytes.len() && to != record.extent.end as usize;
         let lead = self.bytes.get(record.lead.start as usize..record.lead.end as usize).unwrap_or_default();
         if self
             .bytes
@@ -109,6 +106,23 @@ impl<'a> Locator<'a> {
             byte_end: first.byte + size.byte,
         };
         Label::new(Arc::clone(&self.path), position, excerpt)
+    }
+
+    /// The bytes around `at` that an excerpt may show, and that are searched for secrets.
+    fn quotable(&self, at: usize, record: &RecordPosition) -> (usize, usize) {
+        let (start, end) = (record.extent.start as usize, record.extent.end as usize);
+        let is_mid_line = |edge: usize| {
+            let around = edge.checked_sub(1).and_then(|before| self.bytes.get(before..=edge));
+            around.is_some_and(|bytes| !bytes.contains(&b'\n') && !bytes.contains(&b'\r'))
+        };
+        // In a log that has lost its newlines, the rest of the line is other records.
+        let is_packed = (start..end).contains(&at) && (is_mid_line(start) || is_mid_line(end));
+        let (from, to) = if is_packed { (start, end) } else { (0, self.bytes.len()) };
+        match record.private {
+            Some(private) if at < private.start as usize => (from, to.min(private.start as usize)),
+            Some(private) if at >= private.end as usize => (from.max(private.end as usize), to),
+            _ => (from, to),
+        }
     }
 
     fn seek(&mut self, to: usize) -> Cursor {

@@ -249,6 +249,7 @@ impl<'a> Record<'a> {
         let private = (self.header.format == Format::Audit).then(|| audit::bodies(&self.text, self.header.start));
         RecordPosition {
             origins: self.text.origins().clone(),
+            extent: Span { file: 0, start: self.extent.start as u32, end: self.extent.end as u32 },
             lead: self.text.span(self.header.lead.clone()),
             private: private.flatten().map(|range| self.text.span(range)),
         }

@@ -92,3 +92,15 @@ fn a_password_that_is_also_a_name_is_masked_only_as_the_password() {
     let report = scratch.write("a.yaml", format!("{WEB}{env}")).report(&["a.yaml"]);
     assert!(!findings(&report).is_empty() && !report.to_string().contains("masked"), "{report}");
 }
+
+#[test]
+fn a_log_without_newlines_is_quoted_one_record_at_a_time() {
+    let log = [
+        "I0301 10:00:00.000000 1 a.go:1] the till opens with password=hunter2hunter2",
+        "F0301 10:00:01.000000 1 a.go:2] the till is stuck, token=Zx81kQp0Lm3vTr7Y",
+        "I0301 10:00:02.000000 1 a.go:3] the drawer is shut",
+    ];
+    let shown = Scratch::new().write("a.log", log.join(" ")).run(&["check", "a.log"]).stdout;
+    assert!(shown.contains("the till is stuck, token=[masked]"), "{shown}");
+    assert!(["hunter2", "Zx81", "drawer"].iter().all(|word| !shown.contains(word)), "{shown}");
+}
