@@ -36,7 +36,7 @@ pub fn identity(object: &Object<'_>) -> Identity {
 impl EarlierCluster {
     pub fn new(name: &str, set: &ObjectSet<'_>, units: &[Unit<'_>]) -> Self {
         let deployed =
-            set.whole_objects().filter(|object| object.root.at("metadata.name").known().is_some() && !object.is_live());
+            set.whole_objects().filter(|object| object.root.at("metadata.name").known().is_some() && !object.is_live);
         let objects = deployed.filter_map(|object| {
             let unit = &units[object.deployed_by?];
             let value = (!set.is_entangled(object)).then(|| stored(set, object));

@@ -181,7 +181,7 @@ impl<'w, 'a> Expansion<'w, 'a> {
         for &id in wave {
             let unit = &self.units[id];
             unit.members.iter().for_each(|member| self.locality.learn_sources(member.file));
-            let declarations = unit.members.iter().flat_map(objects).filter(|(object, _)| !object.is_live());
+            let declarations = unit.members.iter().flat_map(objects).filter(|(object, _)| !object.is_live);
             asked.extend(declarations.filter_map(|(object, is_final)| {
                 Some((id, Kind::of(&object)?, declaration(&object, unit.cluster, is_final)))
             }));

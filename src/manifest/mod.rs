@@ -45,7 +45,7 @@ pub use selector::{NAME_LABEL, Selector, Term};
 pub use set::ObjectSet;
 pub use suppression::Suppressions;
 pub use uses::uses;
-pub use workload::{Workload, pod_template};
+pub use workload::Workload;
 
 use crate::fact::Version;
 

@@ -33,6 +33,11 @@ pub struct Object<'a> {
     pub deployed_by: Option<usize>,
     /// None for an object that a first install does not apply.
     pub step: Option<Step>,
+    // Every kind of fact asks the rest of every object, and the trees of a large set are not in the cache.
+    pub pod_template: Node<'a>,
+    pub annotations: Node<'a>,
+    /// It was read back from a cluster.
+    pub is_live: bool,
 }
 
 impl<'a> Object<'a> {
@@ -74,6 +79,12 @@ impl<'a> Object<'a> {
         if !is_object || group == "kustomize.config.k8s.io" {
             return;
         }
+        let metadata = root.get("metadata");
+        let pod_template = match kind {
+            "Pod" if resource::is_built_in(group) => root,
+            "CronJob" if resource::is_built_in(group) => root.at("spec.jobTemplate.spec.template"),
+            _ => root.at("spec.template"),
+        };
         objects.push(Self {
             id: 0,
             file,
@@ -82,14 +93,17 @@ impl<'a> Object<'a> {
             api_version,
             group,
             kind,
-            name: root.at("metadata.name").text().unwrap_or_default(),
-            namespace: root.at("metadata.namespace").known(),
+            name: metadata.get("name").text().unwrap_or_default(),
+            namespace: metadata.get("namespace").known(),
             namespaced: true,
             patch: false,
             installer: Installer::Kubectl,
             unit: 0,
             deployed_by: None,
             step: None,
+            pod_template,
+            annotations: metadata.get("annotations"),
+            is_live: metadata.get("uid").known().is_some() && metadata.get("creationTimestamp").is_set(),
         });
     }
 
@@ -115,18 +129,13 @@ impl<'a> Object<'a> {
     }
 
     pub fn annotation(&self, key: &str) -> Node<'a> {
-        self.root.at("metadata.annotations").get(key)
+        self.annotations.get(key)
     }
 
     /// Where a label points when it means the whole object.
     pub fn name_node(&self) -> Node<'a> {
-        self.root.at("metadata.name").or(self.root.at("metadata.generateName")).or(self.root.get("kind"))
-    }
-
-    /// Whether it was read back from a cluster.
-    pub fn is_live(&self) -> bool {
-        let metadata = self.root.get("metadata");
-        metadata.get("uid").known().is_some() && metadata.get("creationTimestamp").is_set()
+        let name = self.root.at("metadata.name");
+        if name.is_set() { name } else { name.or(self.root.at("metadata.generateName")).or(self.root.get("kind")) }
     }
 
     /// Whether both are installed together, and this one first.
@@ -138,9 +147,10 @@ impl<'a> Object<'a> {
 /// `Deployment shop/web`.
 impl fmt::Display for Object<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = self.root.at("metadata.generateName").text().filter(|_| self.name.is_empty()).unwrap_or(self.name);
-        let written = self.root.at("metadata.namespace").known().filter(|_| self.namespaced);
-        match self.namespace.or(written) {
+        let name = if self.name.is_empty() { self.root.at("metadata.generateName").text() } else { None };
+        let name = name.unwrap_or(self.name);
+        let written = || self.root.at("metadata.namespace").known().filter(|_| self.namespaced);
+        match self.namespace.or_else(written) {
             _ if name.is_empty() => out.write_str(self.kind),
             Some(namespace) => write!(out, "{} {namespace}/{name}", self.kind),
             None => write!(out, "{} {name}", self.kind),

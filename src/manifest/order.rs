@@ -71,7 +71,7 @@ impl<'a> Object<'a> {
         let runs_at = |names: &[&str]| events.iter().any(|event| names.contains(&event.as_str()));
         let integer = |key| self.annotation(key).text().and_then(|text| text.parse().ok());
         let phase = match self.installer {
-            _ if self.is_live() || self.patch => return None,
+            _ if self.is_live || self.patch => return None,
             Installer::Flux if self.is("CustomResourceDefinition") || self.is("Namespace") => Phase::Crds,
             Installer::Helm if self.document.source.as_deref().is_some_and(is_in_crds_folder) => Phase::Crds,
             _ if events.is_empty() => Phase::Main,

@@ -9,7 +9,7 @@ use super::index::{Hits, Index, Place};
 use super::installer::Installer;
 use super::kustomize::Overlays;
 use super::object::{Object, ObjectId};
-use super::workload::{self, Workload};
+use super::workload::Workload;
 use super::{Options, order, resource, selector};
 
 use crate::cluster::Vocabulary;
@@ -247,7 +247,7 @@ impl<'a> ObjectSet<'a> {
                 self.names.insert((object.group, Some(object.name)), place, id);
             }
             if Workload::of(object).is_some() {
-                let labels = workload::pod_template(object).at("metadata.labels").entries();
+                let labels = object.pod_template.at("metadata.labels").entries();
                 let labels = labels.map(|(key, value)| Some((key, selector::label_value(value))));
                 labels.chain([None]).for_each(|label| self.pod_labels.insert(label, place, id));
             }

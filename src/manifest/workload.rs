@@ -12,7 +12,7 @@ pub struct Workload<'s> {
 
 impl<'s> Workload<'s> {
     pub fn of(object: &'s Object<'s>) -> Option<Self> {
-        let template = pod_template(object);
+        let template = object.pod_template;
         let has_pods = template.at("spec.containers").is(Shape::List) || object.patch && template.exists();
         has_pods.then_some(Self { object, template })
     }
@@ -42,14 +42,5 @@ impl<'s> Workload<'s> {
     /// Whether it stays up: neither a hook nor a job.
     pub fn is_lasting(self) -> bool {
         self.object.hook_events().is_empty() && !self.object.is("Job") && !self.object.is("CronJob")
-    }
-}
-
-/// Where the pod template of `object` is, if it has one.
-pub fn pod_template<'a>(object: &Object<'a>) -> Node<'a> {
-    match () {
-        () if object.is("Pod") => object.root,
-        () if object.is("CronJob") => object.spec().at("jobTemplate.spec.template"),
-        () => object.spec().get("template"),
     }
 }

@@ -63,7 +63,7 @@ pub fn manifests<'o>(objects: impl IntoIterator<Item = &'o Object<'o>>, encoding
     let is_compared = |object: &&Object| {
         (kinds::is_workload(object.kind) || DECLARED_KINDS.contains(&object.kind))
             && object.is(object.kind)
-            && !object.is_live()
+            && !object.is_live
             && object.hook_events().is_empty()
     };
     let (mut cursor, mut reached) = (Cursor::default(), 0);

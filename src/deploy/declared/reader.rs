@@ -50,7 +50,7 @@ impl Kind {
     }
 
     pub fn all_in(file: &File) -> impl Iterator<Item = (Self, Object<'_>)> {
-        Object::all_in(file).filter(|object| !object.is_live()).filter_map(|object| Some((Self::of(&object)?, object)))
+        Object::all_in(file).filter(|object| !object.is_live).filter_map(|object| Some((Self::of(&object)?, object)))
     }
 
     /// The sources that an object reads, each with a path in it.

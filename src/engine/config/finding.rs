@@ -89,7 +89,7 @@ fn build(files: &[&File], rules: &RuleSet, subject: Texts, mut matches: Vec<Matc
             .collect(),
         fix: fix(files, &matches).map(Box::new),
         keys: crate::engine::texts(&keys.collect::<Vec<_>>(), fields),
-        basis: if lead.object.is_some_and(|object| object.is_live()) { Basis::Live } else { Basis::Declared },
+        basis: if lead.object.is_some_and(|object| object.is_live) { Basis::Live } else { Basis::Declared },
         claims: claims(rules, lead, &matches).into(),
         ..Finding::default()
     })

@@ -101,7 +101,7 @@ pub fn test<'s>(
     let (object, root) = (fact.object, fact.object.map(|object| object.root));
     let start = Start { object: object.map(|object| object.id), place: fact.place };
     // The server has accepted a live object, and nobody edits the file that it was saved to.
-    let is_live = joiner.objects.view.is_none() && object.is_some_and(Object::is_live);
+    let is_live = joiner.objects.view.is_none() && object.is_some_and(|object| object.is_live);
     for &(rule, check, part) in checks.iter().filter(|(rule, ..)| !(is_live && rule.built_in)) {
         part.reading.extend(fact, |fields, node, span| {
             if !check.condition.holds(fields) {

@@ -66,7 +66,7 @@ pub fn duplicates<'s>(set: &'s ObjectSet<'s>, sink: &mut Sink<'s, '_>) {
 fn rivals<'s>(set: &'s ObjectSet<'s>, sink: &mut Sink<'s, '_>) {
     let is_compared = |object: &&Object<'s>| {
         let is_named = object.root.at("metadata.name").known().is_some();
-        is_named && !object.is_live() && object.hook_events().is_empty() && set.is_applied_as_written(object)
+        is_named && !object.is_live && object.hook_events().is_empty() && set.is_applied_as_written(object)
     };
     let mut seen = FxHashMap::default();
     for object in set.whole_objects().filter(is_compared) {

@@ -37,7 +37,7 @@ pub fn objects<'s>(set: &'s ObjectSet<'s>, sink: &mut Sink<'s, '_>) {
             _ => plain("data") + decoded("binaryData"),
         };
         let fact = ObjectFact {
-            live: Field::derived(object.is_live()),
+            live: Field::derived(object.is_live),
             built_in: Field::derived(resource::is_built_in(object.group)),
             size: at(bytes(object.root.json_size()), object.name_node()),
             data_size: maybe(holds_data.then(|| bytes(data_size())), object.name_node()),

@@ -66,7 +66,7 @@ pub fn workloads<'s>(set: &'s ObjectSet<'s>, sink: &mut Sink<'s, '_>) {
         let fact = WorkloadFact {
             replicas: object.spec().get("replicas").field(Type::Number),
             autoscaler: maybe_mention(set.autoscaler(object)),
-            live: Field::derived(object.is_live()),
+            live: Field::derived(object.is_live),
             has_selector: maybe(is_final.then_some(!selector.terms.is_empty() || written.is_placeholder()), written),
             unmet_terms: list(unmet.map(|term| at(term.describe(), term.node))),
             pod_labels: label_list(labels),

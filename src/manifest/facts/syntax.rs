@@ -41,7 +41,7 @@ pub fn syntax_errors<'s>(set: &'s ObjectSet<'s>, sink: &mut Sink<'s, '_>) {
         if let Some(at) = file.invalid_byte.filter(|_| has_objects) {
             push("encoding", "a byte is not UTF-8", None, file.span(at..at + 1));
         }
-        let is_to_be_applied = |_: &usize| set.objects.iter().any(|it| it.file.index == file.index && !it.is_live());
+        let is_to_be_applied = |_: &usize| set.objects.iter().any(|it| it.file.index == file.index && !it.is_live);
         if let Some(at) = file.foreign_text.filter(is_to_be_applied) {
             push("foreign", "it holds text that is not YAML", None, file.span_from(at));
         }

@@ -116,7 +116,7 @@ impl Repository<'_> {
         for (_, set) in sets {
             let lacking = set
                 .whole_objects()
-                .filter(|it| it.deployed_by.is_some() && !it.is_live() && !has_schema(set, catalog, it));
+                .filter(|it| it.deployed_by.is_some() && !it.is_live && !has_schema(set, catalog, it));
             lacking
                 .for_each(|object| *unvalidated.entry(format!("{}.{}", object.kind, object.group)).or_default() += 1);
         }

@@ -16,7 +16,7 @@ impl<'s> Server<'s, '_> {
     pub fn is_final(self, object: &Object<'_>) -> bool {
         // A build also gives its namespace to the subjects of a binding.
         let awaits_namespace = object.is("ClusterRoleBinding") && self.set.may_move(object);
-        !object.is_live() && !self.set.is_entangled(object) && !awaits_namespace
+        !object.is_live && !self.set.is_entangled(object) && !awaits_namespace
     }
 
     pub fn final_objects(self) -> impl Iterator<Item = &'s Object<'s>> {

@@ -37,8 +37,7 @@ kind!(ApiStruct, "api-struct", "A struct of an object of a built-in kind, all of
 pub fn invalid_fields<'s>(server: Server<'s, '_>, sink: &mut Sink<'s, '_>) {
     let is_custom =
         |object: &&Object<'_>| !is_built_in(object.group) && API.kind(object.api_version, object.kind).is_none();
-    let (custom, built_in): (Vec<_>, Vec<_>) =
-        server.set.whole_objects().filter(|it| !it.is_live()).partition(is_custom);
+    let (custom, built_in): (Vec<_>, Vec<_>) = server.set.whole_objects().filter(|it| !it.is_live).partition(is_custom);
     let mut by_schema: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for object in custom {
         by_schema
@@ -75,7 +74,7 @@ fn custom_faults<'s>(
     objects: &[&'s Object<'s>],
     crd: Option<&Object<'_>>,
 ) -> Vec<(&'s Object<'s>, &'static str, Vec<Fault<'s>>)> {
-    let is_changing = crd.is_some_and(|crd| !server.is_final(crd) && !crd.is_live());
+    let is_changing = crd.is_some_and(|crd| !server.is_final(crd) && !crd.is_live);
     let own = if is_changing { Vec::new() } else { custom::check(objects, crd, server.catalog, server.previous) };
     let schema = if crd.is_some() { "crd" } else { "catalog" };
     let own = objects.iter().zip(own).map(|(object, faults)| (*object, schema, faults));

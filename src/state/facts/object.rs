@@ -3,7 +3,7 @@
 use super::sink::{Sink, duration, name, number};
 use crate::fact::{Field, Type, kind};
 use crate::manifest::fields::{derived, list, maybe, text};
-use crate::manifest::{pod_template, uses};
+use crate::manifest::uses;
 use crate::state::complaint::{self, container_of, is_adverse};
 use crate::state::kinds;
 use crate::state::pod::condition;
@@ -134,7 +134,7 @@ pub fn complaints<'s>(view: &'s View<'s>, sink: &mut Sink<'s, '_>) {
 
 pub fn references<'s>(view: &'s View<'s>, sink: &mut Sink<'s, '_>) {
     for object in view.objects().filter(|object| view.is_seen(object) && !object.is("ReplicaSet")) {
-        let volumes = pod_template(object).at("spec.volumes").items();
+        let volumes = object.pod_template.at("spec.volumes").items();
         let claims = volumes.map(|it| ("PersistentVolumeClaim", it.at("persistentVolumeClaim.claimName"), false));
         for (kind, target, optional) in uses(object).into_iter().map(|it| (it.kind, it.name, it.optional)).chain(claims)
         {

@@ -6,7 +6,7 @@ use super::sink::{Sink, name};
 use crate::fact::{Field, Type, kind};
 use crate::manifest::fields::{at, derived, list, maybe, text};
 use crate::manifest::yaml::Node;
-use crate::manifest::{Selector, Term, pod_template};
+use crate::manifest::{Selector, Term};
 use crate::state::address::{Address, addresses};
 use crate::state::pod::containers;
 use crate::state::sighting::Form;
@@ -62,7 +62,7 @@ pub fn services<'s>(view: &'s View<'s>, sink: &mut Sink<'s, '_>) {
         let kinds = ["Deployment", "StatefulSet", "DaemonSet", "Pod"].into_iter().filter(|_| pods.is_empty());
         let others: Vec<_> =
             kinds.flat_map(|kind| view.in_namespace(kind, service.namespace)).take(MOST_COMPARED).copied().collect();
-        let labels = |object: Live<'s>| pod_template(object).at("metadata.labels");
+        let labels = |object: Live<'s>| object.pod_template.at("metadata.labels");
         let backend = pods
             .first()
             .or(others.iter().find(|it| selector.matches(labels(it))))
