@@ -133,7 +133,8 @@ impl Version {
     }
 }
 
-/// Reads a Go duration. Written by hand because jiff refuses `0`, `1.5h30m` and the Greek mu.
+/// Reads a Go duration, or one of kubectl's ages, which add days and years.
+/// Written by hand because jiff refuses `0`, `1.5h30m` and the Greek mu.
 pub fn parse_duration(text: &[u8]) -> Option<Micros> {
     if text == b"0" {
         return Some(0);
@@ -149,6 +150,8 @@ pub fn parse_duration(text: &[u8]) -> Option<Micros> {
             [b'n', b's', tail @ ..] => (1e-3, tail),
             [b'm', tail @ ..] => (60e6, tail),
             [b'h', tail @ ..] => (3600e6, tail),
+            [b'd', tail @ ..] => (24.0 * 3600e6, tail),
+            [b'y', tail @ ..] => (365.0 * 24.0 * 3600e6, tail),
             _ => return None,
         };
         total += number * scale;

@@ -323,7 +323,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn fatal_fact(&self, message: &Message) -> Option<Supplied> {
-        fatal::fact(&self.header, message)
+        fatal::fact(&self.header, self.wrapping.level, message)
     }
 
     pub fn is_error(&self) -> bool {

@@ -136,9 +136,9 @@ fn wrap(lines: &[&[u8]], margin: &[u8]) -> Option<Wrap> {
     let pairs = pairs.filter(|(line, next)| past(margin, line).get(..8) != next.get(..8));
     // The rows of a table are equally long too, but padded.
     let is_padded = |line: &[u8]| !line::starts_anew(line) && event_row::has_columns(line);
-    // So are a table's borders, and banners.
-    let is_drawn =
-        |line: &[u8]| [b" |".as_slice(), b"-+", b"---", b"==="].iter().any(|end| line.trim_ascii_end().ends_with(end));
+    // So are a table's borders, banners, and lines with a mark such as `[ ok ]` at the right edge.
+    let edges = [b" |".as_slice(), b"-+", b"---", b"===", b" ]"];
+    let is_drawn = |line: &[u8]| edges.iter().any(|end| line.trim_ascii_end().ends_with(end));
     let pairs = pairs.filter(|(line, _)| !is_drawn(line));
     let broken: Vec<_> = pairs.filter(|(_, next)| !line::starts_anew(next) && !is_padded(next)).collect();
     let at_word = broken.iter().filter(|(line, next)| Wrap::AtWord(widest).may_have_broken(line, next));

@@ -39,6 +39,7 @@ pub struct LogBody {
     pub burst: Option<Burst>,
     pub worst: Option<Slot>,
     pub latency: Option<Slot>,
+    pub is_verdict: bool,
     pub counts: Vec<Condition>,
     pub collect: Vec<Slot>,
     pub related: Vec<Related>,
@@ -106,6 +107,7 @@ impl LogBody {
             burst: file.burst.as_ref().map(|burst| Burst::compile(burst, fact)).transpose()?,
             worst: file.worst.as_ref().map(|name| ordered_slot(name, fact)).transpose()?,
             latency: file.latency.as_ref().map(|name| duration_slot(name, fact)).transpose()?,
+            is_verdict: file.verdict.as_deref().is_some_and(|verdict| *verdict),
             counts,
             collect: file.collect.iter().map(|name| fact.slot(name)).collect::<Result<_, _>>()?,
             related,
@@ -121,7 +123,7 @@ impl LogBody {
         let names = file.counts.keys().chain(&file.collect);
         let texts = names.chain(&file.quiet).chain(&file.worst).chain(&file.latency).map(Text::span);
         let others = [file.components.as_ref().map(|key| key.span()), file.burst.as_ref().map(|key| key.span())];
-        texts.chain(others.into_iter().flatten()).next()
+        texts.chain(others.into_iter().flatten()).chain(file.verdict.as_ref().map(|key| key.span())).next()
     }
 }
 

@@ -172,6 +172,10 @@ impl Rule {
         })
     }
 
+    pub fn is_verdict(&self) -> bool {
+        self.log().is_some_and(|body| body.is_verdict)
+    }
+
     /// Whether its condition tests what no record shows alone.
     pub fn waits_for_source(&self) -> bool {
         self.condition.reads(COMPONENT) || self.condition.reads(UPTIME)

@@ -163,3 +163,29 @@ fn spaces_and_blank_lines_at_the_end_hide_no_failure() {
         }
     }
 }
+
+#[test]
+fn a_fatal_level_counts_wherever_its_logger_puts_it() {
+    let formats = [
+        "[2026-03-01T10:00:00Z LEVEL shop::till] the gold is heavy",
+        r#"{"severity":"LEVEL","message":"the gold is heavy","timestamp":"2026-03-01T10:00:00Z"}"#,
+        r#"{"@timestamp":"2026-03-01T10:00:00Z","log.level":"LEVEL","message":"the gold is heavy"}"#,
+        r#"{"@level":"LEVEL","@message":"the gold is heavy","@timestamp":"2026-03-01T10:00:00Z"}"#,
+        r#"{"levelname":"LEVEL","message":"the gold is heavy"}"#,
+    ];
+    for format in formats {
+        assert_eq!(rules_for(&(format.replace("LEVEL", "FATAL") + "\n"), &[]), ["unexplained-fatal"], "{format}");
+        assert_eq!(rules_for(&(format.replace("LEVEL", "INFO") + "\n"), &[]), [""; 0], "{format}");
+    }
+}
+
+#[test]
+fn a_fault_that_is_only_a_note_is_an_error_once_a_command_ends_on_it() {
+    let scratch = Scratch::new();
+    let rule =
+        "version = 1\nseverity = 'note'\nneedles = ['the shard is busy']\nmessage = 'busy'\nhelp = 'add a shard'";
+    scratch.write("own/shard-busy.toml", rule).write("a.log", "Error: the shard is busy\n");
+    let report = scratch.report(&["a.log", "--rules", "own"]);
+    let found = Vec::from_iter(findings(&report).iter().map(|it| (it["rule"].as_str(), it["severity"].as_str())));
+    assert_eq!(found, [(Some("shard-busy"), Some("error"))]);
+}

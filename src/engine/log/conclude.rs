@@ -61,6 +61,7 @@ impl SourceResult {
             reaches.push(Reach {
                 records: ends.map(|end| end.record),
                 gives_way: rule_state.rule.gives_way,
+                is_verdict: rule_state.rule.is_verdict(),
                 quotes: rule_state.rule.quotes.is_some(),
                 is_aside: ends[1].is_below_error(),
                 reason,

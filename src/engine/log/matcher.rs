@@ -215,11 +215,12 @@ impl<'p> Matcher<'p> {
 
 /// Any line of an excerpt is a fact, so a vague rule for that knows less than every rule that knows the line's wording.
 fn prefer_known_wording(facts: &mut [(LogFact, Vec<usize>)], plan: &Plan) {
+    let rules = &plan.rules.rules;
     let is_of_excerpt = |fact: &LogFact| plan.uses[fact.kind].is_of_excerpt;
     let is_worded = |fact: &LogFact| fact.kind >= SCHEMAS.len() && !is_of_excerpt(fact);
     if facts.iter().any(|(fact, matched)| is_worded(fact) && !matched.is_empty()) {
         for (_, matched) in facts.iter_mut().filter(|(fact, _)| is_of_excerpt(fact)) {
-            matched.retain(|index| !plan.rules.rules[*index].gives_way);
+            matched.retain(|index| !rules[*index].gives_way || rules[*index].is_verdict());
         }
     }
 }
@@ -234,10 +235,13 @@ fn give_way(facts: &mut [(LogFact, Vec<usize>)], record: &Record, rules: &[Rule]
     let (most, is_fatal) = (matched().map(|rule| rule.causality.knows).max(), record.level() == Some(Level::Fatal));
     let is_noise = !is_fatal && is_noise();
     let mut better = matched().filter(|rule| rule.causality.knows > Knowledge::Failure);
-    let is_failure_kept = is_fatal || record.header.format == Format::Plain && better.all(Rule::may_let_match_go);
+    let is_bare = record.header.format == Format::Plain;
+    let is_failure_kept = is_fatal || is_bare && better.all(Rule::may_let_match_go);
     let stays = |rule: &Rule| {
         let knows = rule.causality.knows;
-        !rule.gives_way || !is_noise && (Some(knows) == most || is_failure_kept && knows == Knowledge::Failure)
+        !rule.gives_way
+            || is_bare && rule.is_verdict()
+            || !is_noise && (Some(knows) == most || is_failure_kept && knows == Knowledge::Failure)
     };
     facts.iter_mut().for_each(|(_, matched)| matched.retain(|index| stays(&rules[*index])));
 }

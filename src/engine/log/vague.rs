@@ -13,6 +13,7 @@ const NEARBY: u64 = 12;
 pub(super) struct Reach {
     pub records: [u64; 2],
     pub gives_way: bool,
+    pub is_verdict: bool,
     /// Its rule knows the wording of its line, and does not take any line of an excerpt.
     pub is_worded: bool,
     /// Its rule only passes on the line's own words.
@@ -33,7 +34,8 @@ pub(super) fn drop_needless<Beside>(findings: &mut Vec<(Finding, Beside)>, reach
     let betters: Vec<_> = betters.collect();
     // A reason that stands beside a program's last words, which give none, is what the program ended on.
     for (own, better) in betters.iter().enumerate() {
-        let Some(better) = better.filter(|better| reaches[*better].reason.is_some()) else { continue };
+        let is_underrated = |better: usize| belies(&findings[own].0, reaches[own], &findings[better].0);
+        let Some(better) = better.filter(|it| reaches[*it].reason.is_some() || is_underrated(*it)) else { continue };
         let (severity, label) = (findings[own].0.severity, findings[own].0.primary().cloned());
         let ending = findings[own].0.claims.ending;
         let better = &mut findings[better].0;
@@ -51,6 +53,12 @@ pub(super) fn drop_needless<Beside>(findings: &mut Vec<(Finding, Beside)>, reach
     }
     let mut betters = betters.into_iter();
     findings.retain(|_| betters.next() == Some(None));
+}
+
+/// A fault that is a note where a program gets over it is none where the program gives up.
+fn belies(own: &Finding, reach: Reach, better: &Finding) -> bool {
+    let is_standing = own.status == Some(Status::Ongoing) && better.status != Some(Status::Recovered);
+    reach.is_verdict && is_standing && better.severity == Severity::Note
 }
 
 /// A finding, with its place among the others, which settles a tie.

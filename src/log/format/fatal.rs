@@ -43,9 +43,10 @@ pub fn error_record(message: &Message) -> Supplied {
     Supplied { schema: ANY_ERROR, span: message.text.span(0..line.len()), fields }
 }
 
-pub fn fact(header: &Header, message: &Message) -> Option<Supplied> {
+pub fn fact(header: &Header, wrapper_level: Option<Level>, message: &Message) -> Option<Supplied> {
     let line = message.headline();
-    let (schema, start) = match header.level? {
+    // Collectors call all of stderr an error, but nothing fatal unless the program has.
+    let (schema, start) = match header.level.or(wrapper_level.filter(|level| *level == Level::Fatal))? {
         Level::Fatal => (FATAL, 0),
         Level::Error
             if header.format == Format::Plain

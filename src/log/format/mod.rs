@@ -161,8 +161,8 @@ impl Level {
             b"trace" | b"trac" | b"debug" | b"debu" | b"dbg" => Self::Debug,
             b"info" | b"inf" | b"notice" => Self::Info,
             b"warn" | b"warning" | b"wrn" => Self::Warning,
-            b"error" | b"erro" | b"err" | b"dpanic" => Self::Error,
-            b"fatal" | b"fata" | b"ftl" | b"panic" | b"pani" | b"critical" => Self::Fatal,
+            b"error" | b"erro" | b"err" | b"eror" | b"dpanic" => Self::Error,
+            b"fatal" | b"fata" | b"ftl" | b"panic" | b"pani" | b"critical" | b"crit" => Self::Fatal,
             _ => return None,
         })
     }

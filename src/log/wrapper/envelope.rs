@@ -102,7 +102,7 @@ impl<'a> Envelope<'a> {
                 b"kubernetes" => envelope.names = [value.get("pod_name"), value.get("container_name")],
                 b"resource" => envelope.labels = value.get("labels"),
                 b"labels" if envelope.labels.is_none() => envelope.labels = Some(value),
-                b"severity" => envelope.level = Level::parse(value.raw()),
+                b"severity" | b"log.level" | b"@level" => envelope.level = Level::parse(value.raw()),
                 b"sourceLocation" => envelope.is_entry = true,
                 b"stream" => envelope.output = Some(value),
                 _ => {}

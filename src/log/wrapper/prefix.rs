@@ -1,6 +1,7 @@
 //! Wrappers that are a prefix on each line: CRI, journald and syslog, kubectl, stern, CI and Loki.
 
 use super::Wrapping;
+use crate::log::format::Level;
 use crate::log::search::{skip_digits, skip_until};
 use crate::log::stamp::{self, Stamp};
 use crate::log::text::{Text, has_at, skip_while};
@@ -178,8 +179,11 @@ fn bracketed(line: &[u8], wrapping: &mut Wrapping) -> Option<usize> {
     let inside = &line[1..close];
     if let Some(name) = inside.strip_prefix(b"pod/") {
         wrapping.stream.add(name);
-    } else if let Some((stamp, _)) = stamp::dated(inside, 0) {
+    } else if let Some((stamp, end)) = stamp::dated(inside, 0) {
         wrapping.add_stamp(Some(stamp));
+        // Rust's env_logger puts a level and a module in the same brackets.
+        let word = inside[end..].trim_ascii_start().split(|byte| *byte == b' ').next();
+        wrapping.level = word.and_then(Level::parse).or(wrapping.level);
     } else if inside.contains(&b'.') && inside.trim_ascii().iter().all(|byte| byte.is_ascii_digit() || *byte == b'.') {
         return host_and_unit(line, close + 2, wrapping);
     } else {

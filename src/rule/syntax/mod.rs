@@ -84,6 +84,8 @@ pub struct File {
     pub worst: Option<Text>,
     /// A duration field that is a delay, to list in the report and plot on its timeline.
     pub latency: Option<Text>,
+    /// A match is a program's own word that it has failed, which neither noise nor another rule's note can overrule.
+    pub verdict: Option<At<bool>>,
     /// Named counts of the matches that satisfy a condition.
     #[serde(default)]
     pub counts: Table<At<Node>>,
