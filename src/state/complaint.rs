@@ -182,7 +182,7 @@ pub fn is_adverse(condition: Node) -> bool {
         return status == Some("True") || status.is_none() && kind.ends_with("Error");
     }
     // These are unknown for as long as the work goes on.
-    if ["Succeeded", "Accepted", "Programmed", "ResolvedRefs"].contains(&kind) {
+    if ["Succeeded", "Accepted", "Programmed", "ResolvedRefs", "Installed"].contains(&kind) {
         return status == Some("False");
     }
     const GOOD: [&str; 8] =

@@ -4,16 +4,24 @@ use crate::log::columns::Row;
 use crate::state::draft::{Draft, Scribe};
 
 const EXITS: [&str; 6] = ["Error", "OOMKilled", "ContainerCannotRun", "StartError", "ExitCode:", "Signal:"];
-const ENDS: [&str; 11] = [
+const ENDS: [&str; 19] = [
     "Failed",
     "Evicted",
     "OutOf",
     "DeadlineExceeded",
     "UnexpectedAdmissionError",
     "NodeAffinity",
+    "NodePorts",
+    "MatchNodeSelector",
+    "SysctlForbidden",
+    "AppArmor",
+    "PodOS",
+    "Preempting",
+    "ProviderFailed",
     "Topology",
     "SMTAlignmentError",
     "Shutdown",
+    "NodeShutdown",
     "Terminated",
     "ContainerStatusUnknown",
 ];
@@ -55,7 +63,9 @@ pub fn read(row: &Row, scribe: Scribe, pod: &mut Draft) {
     match state {
         Some(state) => {
             let reason = (state != "running").then(|| scribe.say(word, word));
-            container.put(&format!("state.{state}"), scribe.map(written).with("reason", reason));
+            let exit_code = word.strip_prefix("ExitCode:").and_then(|code| scribe.copy(code));
+            let details = scribe.map(written).with("reason", reason).with("exitCode", exit_code);
+            container.put(&format!("state.{state}"), details);
             pod.push(if is_init { "status.initContainerStatuses" } else { "status.containerStatuses" }, container);
         }
         None => pod.put("status.reason", (word != phase).then(|| say(word))),

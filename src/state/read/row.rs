@@ -10,8 +10,8 @@ pub const CONTAINERS: &str = "Container";
 /// A custom resource whose table tells whether it is ready.
 pub const CUSTOM: &str = "resource";
 
-const CONDITION_COLUMNS: [&str; 8] =
-    ["Ready", "Available", "Degraded", "Synced", "Succeeded", "Accepted", "Programmed", "Healthy"];
+const CONDITION_COLUMNS: [&str; 9] =
+    ["Ready", "Available", "Degraded", "Synced", "Succeeded", "Accepted", "Programmed", "Healthy", "Installed"];
 
 /// The first kind all of whose titles a table has is its kind.
 const SIGNATURES: [(&str, &[&str]); 26] = [
@@ -112,7 +112,9 @@ pub fn object(kind: &str, name: &str, row: &Row, scribe: Scribe) -> Draft {
             .with("status.updatedReplicas", copy("UP-TO-DATE"))
             .with("spec.template.metadata.labels", labels("SELECTOR")),
         "Job" => {
-            let ended = ["Failed", "Complete"].contains(&status).then(|| condition(status, "True", status, scribe));
+            // `FailureTarget` is shown until the last pod of a failed Job has gone.
+            let verdict = if status == "FailureTarget" { "Failed" } else { status };
+            let ended = ["Failed", "Complete"].contains(&verdict).then(|| condition(verdict, "True", status, scribe));
             draft.with("status.succeeded", part).with("status.conditions", scribe.list(ended, name))
         }
         "PersistentVolumeClaim" | "PersistentVolume" => {
@@ -168,6 +170,8 @@ fn custom(name: &str, row: &Row, scribe: Scribe, draft: Draft) -> Draft {
         .with("status.phase", copy("PHASE").or(copy("STATE")).or(copy("STATUS")))
         .with("status.message", copy("MESSAGE").or(copy("REASON")))
         .with("status.health.status", copy("HEALTH STATUS").or(copy("HEALTH")))
+        .with("status.sync.status", copy("SYNC STATUS"))
+        .with("status.attached", copy("ATTACHED"))
         .with("status.readyToUse", copy("READYTOUSE"))
         .with("status.columns", columns)
 }

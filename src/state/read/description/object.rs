@@ -161,6 +161,7 @@ fn metadata(described: Entry, scribe: Scribe) -> Draft {
         .with("name", copy("Name"))
         .with("namespace", copy("Namespace"))
         .with("labels", labels(described, "Labels", scribe))
+        .with("annotations", described.child("Annotations").map(|entry| annotations(entry, scribe)))
         .with("creationTimestamp", copy("CreationTimestamp").or(nested("Creation Timestamp")))
         .with("deletionTimestamp", nested("Deletion Timestamp"))
         .with("ownerReferences", scribe.list(owner, described.line))
@@ -168,6 +169,18 @@ fn metadata(described: Entry, scribe: Scribe) -> Draft {
 
 fn labels(parent: Entry, key: &str, scribe: Scribe) -> Option<Draft> {
     parent.child(key).map(|entry| scribe.labels(entry.values().flat_map(|line| line.split(',')), entry.line))
+}
+
+/// A long value stands on the line after its key, and kubectl may have cut it short.
+fn annotations(entry: Entry, scribe: Scribe) -> Draft {
+    let (mut annotations, mut lines) = (scribe.map(entry.line), entry.values());
+    while let Some(line) = lines.next() {
+        let pair = line.split_once(": ").or_else(|| line.strip_suffix(':').and_then(|key| Some((key, lines.next()?))));
+        if let Some((key, value)) = pair {
+            annotations.insert(key, scribe.say(value, value));
+        }
+    }
+    annotations
 }
 
 /// A built-in kind has a table of them. A custom resource has the keys of one after those of another.
