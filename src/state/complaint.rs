@@ -175,7 +175,8 @@ pub fn conditions<'s>(object: Live<'s>) -> impl Iterator<Item = Node<'s>> {
 
 /// Most conditions name what is good, and some what is bad.
 pub fn is_adverse(condition: Node) -> bool {
-    const BAD: [&str; 8] = ["NotReady", "Degraded", "Failed", "Failure", "Pressure", "Unavailable", "Stalled", "Error"];
+    const BAD: [&str; 9] =
+        ["NotReady", "Degraded", "Failed", "Failure", "FailureTarget", "Pressure", "Unavailable", "Stalled", "Error"];
     let (kind, status) = (condition.get("type").text().unwrap_or_default(), condition.get("status").text());
     if BAD.iter().any(|word| kind.ends_with(word)) {
         // Argo CD gives its conditions no status, and lists only those that hold.

@@ -23,9 +23,11 @@ pub fn is_sound(object: &Draft) -> Option<bool> {
             Some(ready >= number("spec.replicas")? && !is_stuck)
         }
         "DaemonSet" => Some(number("status.numberReady").unwrap_or(0) >= number("status.desiredNumberScheduled")?),
-        "Job" if condition("Failed") == Some(true) => Some(false),
+        "Job" if condition("Failed").or(condition("FailureTarget")) == Some(true) => Some(false),
         "Job" => (condition("Complete") == Some(true) || number("status.succeeded") > Some(0)).then_some(true),
         "Service" => object.at("status.loadBalancer.ingress").map(|_| true),
+        // kubectl shows this word in place of the phase.
+        "PersistentVolumeClaim" if phase? == "Terminating" => None,
         "PersistentVolumeClaim" => Some(phase? == "Bound"),
         "PersistentVolume" => Some(phase? != "Failed"),
         "HorizontalPodAutoscaler" => Some(condition("ScalingActive")? && condition("AbleToScale") != Some(false)),

@@ -162,7 +162,7 @@ impl Level {
             b"info" | b"inf" | b"notice" => Self::Info,
             b"warn" | b"warning" | b"wrn" => Self::Warning,
             b"error" | b"erro" | b"err" | b"eror" | b"dpanic" => Self::Error,
-            b"fatal" | b"fata" | b"ftl" | b"panic" | b"pani" | b"critical" | b"crit" => Self::Fatal,
+            b"fatal" | b"fata" | b"ftl" | b"panic" | b"pani" | b"critical" => Self::Fatal,
             _ => return None,
         })
     }

@@ -160,7 +160,7 @@ pub fn workloads<'s>(view: &'s View<'s>, sink: &mut Sink<'s, '_>) {
         let (status, pods) = (object.root.get("status"), view.pods_of(object));
         let troubled = || pods.iter().filter(|pod| view.is_sound(pod) == Some(false));
         let ready = status.get("readyReplicas").or(status.get("availableReplicas")).or(status.get("numberReady"));
-        let failures = ["Failed", "ReplicaFailure", "Progressing"].map(|kind| condition(object, kind));
+        let failures = ["Failed", "FailureTarget", "ReplicaFailure", "Progressing"].map(|kind| condition(object, kind));
         let failure = failures.into_iter().find(|it| is_adverse(*it)).unwrap_or(status.absent());
         let fact = WorkloadState {
             desired: number(object.spec().get("replicas").or(status.get("desiredNumberScheduled"))),

@@ -112,9 +112,8 @@ pub fn object(kind: &str, name: &str, row: &Row, scribe: Scribe) -> Draft {
             .with("status.updatedReplicas", copy("UP-TO-DATE"))
             .with("spec.template.metadata.labels", labels("SELECTOR")),
         "Job" => {
-            // `FailureTarget` is shown until the last pod of a failed Job has gone.
-            let verdict = if status == "FailureTarget" { "Failed" } else { status };
-            let ended = ["Failed", "Complete"].contains(&verdict).then(|| condition(verdict, "True", status, scribe));
+            let has_ended = ["Failed", "FailureTarget", "Complete"].contains(&status);
+            let ended = has_ended.then(|| condition(status, "True", status, scribe));
             draft.with("status.succeeded", part).with("status.conditions", scribe.list(ended, name))
         }
         "PersistentVolumeClaim" | "PersistentVolume" => {
