@@ -81,12 +81,14 @@ fn split_kind_clusters((folder, sources): (String, Vec<SourceResult>)) -> BTreeM
 }
 
 fn drop_copied_sources(cluster: &mut Vec<SourceResult>, by_node: bool, notices: &mut FxHashMap<String, Vec<String>>) {
+    let key = |own: &SourceResult| (own.fingerprint, own.source.records, own.source.node.clone().filter(|_| by_node));
     let mut originals = FxHashMap::default();
-    cluster.retain(|SourceResult { source, fingerprint, .. }| {
+    for index in by_preference(cluster) {
+        originals.entry(key(&cluster[index])).or_insert_with(|| cluster[index].source.path.clone());
+    }
+    cluster.retain(|own| {
         // Two streams of one file are two processes, even if they said the same.
-        let original = originals
-            .entry((*fingerprint, source.records, source.node.clone().filter(|_| by_node)))
-            .or_insert_with(|| source.path.clone());
+        let (source, original) = (&own.source, &originals[&key(own)]);
         let is_original = *original == source.path;
         if !is_original {
             let notice = format!("{} {original}, which are counted once", Input::REPEATS);
@@ -95,6 +97,13 @@ fn drop_copied_sources(cluster: &mut Vec<SourceResult>, by_node: bool, notices: 
         }
         is_original
     });
+}
+
+/// Of equal copies, one that names its node is kept, in whatever order they were given.
+fn by_preference(cluster: &[SourceResult]) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..cluster.len());
+    order.sort_by_key(|index| (cluster[*index].source.node.is_none(), &cluster[*index].source.path));
+    order
 }
 
 /// A klog header has no year, but etcd's log beside it has.
@@ -126,17 +135,18 @@ fn drop_copied_findings(cluster: &mut [SourceResult], findings: &[Finding], by_n
         // Without a time, an equal record may well be a second occurrence.
         ends.into_iter().filter(|(_, time)| time.is_some()).map(move |end| (subject, end))
     };
-    for (index, own) in cluster.iter().enumerate() {
+    let order = by_preference(cluster);
+    for (place, own) in order.iter().map(|index| &cluster[*index]).enumerate() {
         for found in &own.findings {
-            let rank = (findings[found.0].count, own.source.records, Reverse(index));
+            let rank = (findings[found.0].count, own.source.records, Reverse(place));
             for key in keys(found, &own.source.node) {
                 fullest.entry(key).and_modify(|best| *best = rank.max(*best)).or_insert(rank);
             }
         }
     }
-    let paths = Vec::from_iter(cluster.iter().map(|own| own.source.path.clone()));
+    let paths = Vec::from_iter(order.iter().map(|index| cluster[*index].source.path.clone()));
     for own in cluster {
-        let is_in_own_file = |(_, _, Reverse(index)): (u64, u64, Reverse<usize>)| paths[index] == own.source.path;
+        let is_in_own_file = |(_, _, Reverse(place)): (u64, u64, Reverse<usize>)| paths[place] == own.source.path;
         own.findings.retain(|found| keys(found, &own.source.node).all(|key| is_in_own_file(fullest[&key])));
     }
 }
