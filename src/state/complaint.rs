@@ -15,8 +15,8 @@ const BEFORE_START: [&str; 6] =
 /// The volume controller reports that it waits in Events of the type Normal.
 const WAITS: [&str; 4] = ["FailedBinding", "ExternalProvisioning", "WaitForFirstConsumer", "WaitForPodScheduled"];
 
-/// The lists in a status whose items have conditions of their own, as in the Gateway API.
-pub const CONDITION_HOLDERS: [&str; 3] = ["parents", "listeners", "ancestors"];
+/// The lists in a status whose items have conditions of their own, as in the Gateway API and OpenShift's routes.
+pub const CONDITION_HOLDERS: [&str; 4] = ["parents", "listeners", "ancestors", "ingress"];
 /// A message beside one of these phases is left over from before it.
 const GOOD_PHASES: [&str; 9] =
     ["Succeeded", "Completed", "Running", "Ready", "Valid", "Active", "Available", "Healthy", "Bound"];
