@@ -58,7 +58,7 @@ pub fn opening(text: &[u8]) -> Option<Opening> {
         return Some(Columns::new(whole)).filter(|columns| row::kind_of(columns).is_some()).map(Opening::Table);
     }
     if line.trim_start_matches(UNIT_MARKS).split_whitespace().next().is_some_and(unit::is_name)
-        && next_lines().take(2).any(|next| next.starts_with("Loaded:"))
+        && next_lines().take(2).any(|next| next.starts_with("Loaded:") || next.starts_with("Active:"))
     {
         return Some(Opening::Unit);
     }

@@ -21,7 +21,7 @@ pub fn read(feed: &mut Feed) -> Option<Sighting> {
     let scribe = Scribe(&passage.text);
     let value = |key: &str| passage.text.lines().find_map(|line| Some(line.trim().strip_prefix(key)?.trim()));
     let unit = passage.text.split_whitespace().find(|word| is_name(word))?;
-    let (loaded, active) = (value("Loaded:")?, value("Active:")?);
+    let (loaded, active) = (value("Loaded:").unwrap_or_default(), value("Active:")?);
     if loaded.starts_with("not-found") {
         return None;
     }
