@@ -23,7 +23,7 @@ pub fn is_sound(object: &Draft) -> Option<bool> {
             Some(ready >= number("spec.replicas")? && !is_stuck)
         }
         "DaemonSet" => Some(number("status.numberReady").unwrap_or(0) >= number("status.desiredNumberScheduled")?),
-        "Job" if condition("Failed").or(condition("FailureTarget")) == Some(true) => Some(false),
+        "Job" if ["Failed", "FailureTarget"].into_iter().any(|kind| condition(kind) == Some(true)) => Some(false),
         "Job" => (condition("Complete") == Some(true) || number("status.succeeded") > Some(0)).then_some(true),
         "Service" => object.at("status.loadBalancer.ingress").map(|_| true),
         // kubectl shows this word in place of the phase.

@@ -171,11 +171,18 @@ fn a_fatal_level_counts_wherever_its_logger_puts_it() {
         r#"{"severity":"LEVEL","message":"the gold is heavy","timestamp":"2026-03-01T10:00:00Z"}"#,
         r#"{"@timestamp":"2026-03-01T10:00:00Z","log.level":"LEVEL","message":"the gold is heavy"}"#,
         r#"{"@level":"LEVEL","@message":"the gold is heavy","@timestamp":"2026-03-01T10:00:00Z"}"#,
-        r#"{"levelname":"LEVEL","message":"the gold is heavy"}"#,
     ];
     for format in formats {
         assert_eq!(rules_for(&(format.replace("LEVEL", "FATAL") + "\n"), &[]), ["unexplained-fatal"], "{format}");
         assert_eq!(rules_for(&(format.replace("LEVEL", "INFO") + "\n"), &[]), [""; 0], "{format}");
+    }
+}
+
+#[test]
+fn a_critical_record_is_no_exit() {
+    for level in [r#""levelname":"CRITICAL""#, r#""severity":"CRITICAL","timestamp":"2026-03-01T10:00:00Z""#] {
+        let rules = rules_for(&format!("{{{level},\"message\":\"the gold is heavy\"}}\n"), &[]);
+        assert!(!rules.contains(&"unexplained-fatal".to_owned()), "{level}");
     }
 }
 

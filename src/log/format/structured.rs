@@ -19,7 +19,9 @@ pub fn header(line: &[u8], at: usize) -> Option<Header> {
                 is_klog = key.raw() == b"ts" && !value.is_string();
                 (header.stamp, header.lead) = (stamp::any(value.raw()), value.inner());
             }
-            b"level" | b"severity" | b"levelname" => header.level = level(value.raw()).or(header.level),
+            b"level" | b"severity" => header.level = level(value.raw()).or(header.level),
+            // A Python program goes on after its highest level.
+            b"levelname" => header.level = level(value.raw()).min(Some(Level::Error)).or(header.level),
             b"v" if is_klog => header.level = header.level.or(Some(Level::Info)),
             b"caller" => header.caller = value.inner(),
             b"auditID" if !has_message => return Some(audit::header(line, at)),

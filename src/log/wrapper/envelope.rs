@@ -102,6 +102,10 @@ impl<'a> Envelope<'a> {
                 b"kubernetes" => envelope.names = [value.get("pod_name"), value.get("container_name")],
                 b"resource" => envelope.labels = value.get("labels"),
                 b"labels" if envelope.labels.is_none() => envelope.labels = Some(value),
+                // Programs go on after this one.
+                b"severity" | b"log.level" if value.raw().eq_ignore_ascii_case(b"critical") => {
+                    envelope.level = Some(Level::Error);
+                }
                 b"severity" | b"log.level" | b"@level" => envelope.level = Level::parse(value.raw()),
                 b"sourceLocation" => envelope.is_entry = true,
                 b"stream" => envelope.output = Some(value),

@@ -234,9 +234,11 @@ fn service(described: Entry, scribe: Scribe, draft: Draft) -> Draft {
             _ => {}
         }
     }
+    let external = described.get("External IPs").into_iter().flat_map(|it| it.split(',')).filter_map(|it| scribe.copy(it));
     draft
         .with("spec.ports", scribe.list(ports, described.line))
         .with("spec.type", described.get("Type").and_then(|kind| scribe.copy(kind)))
+        .with("spec.externalIPs", scribe.list(external, described.line))
         .with("status.loadBalancer.ingress", described.get("LoadBalancer Ingress").and_then(|it| scribe.copy(it)))
         .with("spec.selector", labels(described, "Selector", scribe))
 }
