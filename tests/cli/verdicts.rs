@@ -196,3 +196,15 @@ fn a_fault_that_is_only_a_note_is_an_error_once_a_command_ends_on_it() {
     let found = Vec::from_iter(findings(&report).iter().map(|it| (it["rule"].as_str(), it["severity"].as_str())));
     assert_eq!(found, [(Some("shard-busy"), Some("error"))]);
 }
+
+#[test]
+fn systemds_lines_about_one_failed_unit_are_one_finding() {
+    for (unit, description) in
+        [("k3s", "k3s.service - Lightweight Kubernetes"), ("kubelet", "kubelet: The Kubernetes Node Agent")]
+    {
+        let lines =
+            [format!("{unit}.service: Failed with result 'exit-code'"), format!("Failed to start {description}")];
+        let log = lines.map(|line| format!("Mar 01 10:00:00 w1 systemd[1]: {line}.\n")).concat();
+        assert_eq!(rules_for(&log, &[]), ["unexplained-exit"], "{unit}");
+    }
+}

@@ -137,8 +137,11 @@ fn host_and_unit(line: &[u8], at: usize, wrapping: &mut Wrapping) -> Option<usiz
     // What systemd says of a service, such as that it exited, belongs with that service's own lines.
     let subject = || {
         // Older releases write `Unit kubelet.service entered failed state.`
-        let start = colon + if has_at(line, colon, b": Unit ") { ": Unit ".len() } else { 2 };
-        line.get(start..skip_while(line, start, is_name_byte))?.strip_suffix(b".service")
+        let lead = [": Unit ", ": Failed to start "].into_iter().find(|lead| has_at(line, colon, lead.as_bytes()));
+        let start = colon + lead.map_or(2, str::len);
+        let word = line.get(start..skip_while(line, start, is_name_byte))?;
+        // They also name a unit by its description, and the kubelet's opens with its name.
+        word.strip_suffix(b".service").or((lead.is_some() && word == b"kubelet").then_some(word))
     };
     let unit = &line[host_end + 1..unit_end];
     match unit.strip_suffix(b".service").or_else(|| (unit == b"systemd").then(subject)?) {

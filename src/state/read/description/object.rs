@@ -234,7 +234,8 @@ fn service(described: Entry, scribe: Scribe, draft: Draft) -> Draft {
             _ => {}
         }
     }
-    let external = described.get("External IPs").into_iter().flat_map(|it| it.split(',')).filter_map(|it| scribe.copy(it));
+    let external =
+        described.get("External IPs").into_iter().flat_map(|it| it.split(',')).filter_map(|it| scribe.copy(it));
     draft
         .with("spec.ports", scribe.list(ports, described.line))
         .with("spec.type", described.get("Type").and_then(|kind| scribe.copy(kind)))
